@@ -1,0 +1,74 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# What the build scripts share.
+
+set -euo pipefail
+
+top=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
+build=$top/build
+pristine=$build/source
+
+say()
+{
+	printf '== %s\n' "$*" >&2
+}
+
+die()
+{
+	printf '%s: %s\n' "${0##*/}" "$*" >&2
+	exit 1
+}
+
+# kernel_version TREE
+kernel_version()
+{
+	awk '$1 == "VERSION" { v = $3 } $1 == "PATCHLEVEL" { p = $3 }
+	     $1 == "SUBLEVEL" { print v "." p "." $3; exit }' "$1/Makefile"
+}
+
+# uncommented FILE: the lines that are neither blank nor a comment.
+uncommented()
+{
+	grep -v -e '^#' -e '^$' "$1" || true
+}
+
+# own_files: what we lay over the kernel tree, at kernel paths.
+own_files()
+{
+	(cd "$top" && find . -type f \( -path './drivers/*' -o -path './include/*' \
+		-o -path './Documentation/*' -o -path './tools/testing/*' \) -printf '%P\n' \
+		-o -path ./build -prune -o -path ./.git -prune | sort)
+}
+
+# hooked_files: the stock files that patches/ changes.
+hooked_files()
+{
+	find "$top/patches" \( -name '*.patch' -o -name '*.drop' \) -printf '%P\n' |
+		sed 's/\.[a-z]*$//' | sort -u
+}
+
+# drop_definitions PATH FILE: remove from FILE what patches/PATH.drop names.
+# Prints the names that FILE does not define.
+drop_definitions()
+{
+	local names=$top/patches/$1.drop
+
+	[ -f "$names" ] || return 0
+	ctags-universal --language-force=C --kinds-C=defgpsv --excmd=number --fields=+neK \
+		-f - "$2" | awk -v out="$2.new" -f "$top/tools/build/drop.awk" "$names" - "$2"
+	mv "$2.new" "$2"
+}
+
+# kbuild KERNEL ARG...: run the kernel's make on build/KERNEL.
+#
+# ccache sees paths relative to the output directory, which holds the tree, so
+# all kernels share the objects that the series does not change.
+kbuild()
+{
+	local out=$build/$1
+
+	shift
+	env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL -u KERNEL \
+		PATH="/usr/lib/ccache:$PATH" CCACHE_BASEDIR="$out" CCACHE_NOHASHDIR=1 \
+		make --no-print-directory -C "$out/linux" O="$out" -j"$(nproc)" "$@"
+}
