@@ -1,19 +1,23 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 #   make [KERNEL=patched|stock|debug] [KSRC=tree]	build a kernel and the tools
+#   make run						a short tour in the guest
+#   make test [KERNEL=...] [TESTS='name ...']		KUnit suites and selftests
+#   make bench [BENCH='name ...']			stock beside patched
+#   make lint [LINT='check ...']			static checks
 #   make vm [KERNEL=...] [CMD='...']			a shell or a command in the guest
 
 KERNEL ?= patched
-export KSRC
+export KSRC TESTS BENCH LINT
 
 # CMD goes to the guest's shell as typed, without make's expansion.
 unexport CMD
 export GUEST_COMMAND := $(value CMD)
 
-.PHONY: all source kernel vm clean
+.PHONY: all source kernel tools run test bench lint vm clean
 .NOTPARALLEL:
 
-all: kernel
+all: kernel tools
 
 source:
 	@tools/build/packages
@@ -21,6 +25,23 @@ source:
 
 kernel: source
 	@tools/build/kernel $(KERNEL)
+
+tools: source
+	@tools/build/tools
+
+run: all
+	@tools/build/vm -t 900 $(KERNEL) demo
+
+test: all
+	@tools/build/test $(KERNEL)
+
+bench: tools
+	@tools/build/kernel stock
+	@tools/build/kernel patched
+	@tools/build/bench
+
+lint: source
+	@tools/build/lint
 
 vm: all
 	@tools/build/vm $(KERNEL) "$$GUEST_COMMAND"

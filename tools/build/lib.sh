@@ -7,6 +7,9 @@ set -euo pipefail
 top=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 build=$top/build
 pristine=$build/source
+# shellcheck disable=SC2034
+selftests=$top/tools/testing/selftests/rdma
+export KSFT_DIR=$pristine/tools/testing/selftests
 
 say()
 {
@@ -71,4 +74,31 @@ kbuild()
 	env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL -u KERNEL \
 		PATH="/usr/lib/ccache:$PATH" CCACHE_BASEDIR="$out" CCACHE_NOHASHDIR=1 \
 		make --no-print-directory -C "$out/linux" O="$out" -j"$(nproc)" "$@"
+}
+
+# programs DIR SUFFIX: the names of the C programs and scripts DIR/*SUFFIX.{c,sh}.
+programs()
+{
+	find "$1" -maxdepth 1 \( -name "*$2.c" -o -name "*$2.sh" \) -printf '%f\n' |
+		sed 's/\.c$//' | sort
+}
+
+# choose PATTERNS NAME...: the names that start with one of the shell patterns,
+# or all of them if there is no pattern. A pattern's ":CASE" is kept.
+choose()
+{
+	local patterns pattern name found
+
+	read -ra patterns <<< "${1:-*}"
+	shift
+	for pattern in "${patterns[@]}"; do
+		found=
+		for name; do
+			# shellcheck disable=SC2053
+			[[ $name = ${pattern%%:*}* ]] || continue
+			echo "$name${pattern#"${pattern%%:*}"}"
+			found=1
+		done
+		[ -n "$found" ] || die "nothing is named $pattern; there are: $*"
+	done
 }
