@@ -22,6 +22,12 @@ input == 2 && ($1 in wanted) {
 
 input == 3 { text[lines = FNR] = $0 }
 
+# What a removed macro defined at file scope goes with it.
+input == 3 && /^static [A-Z_]+\(.*\);$/ && substr($2, 1, index($2, "(") - 1) in wanted {
+	first[++n] = FNR
+	last[n] = FNR
+}
+
 END {
 	for (i = 1; i <= n; i++) {
 		from = first[i]
