@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: GPL-2.0
+# Included by the Makefile of ib_core.
+
+ib_core-y += $(addprefix counters/, \
+	device.o \
+	legacy.o \
+	nldev.o \
+	nldev_mr.o \
+	nldev_set.o \
+	optional.o \
+	pma.o \
+	qp.o \
+	refresh.o \
+	set.o \
+	soft.o \
+	source.o \
+	sysfs.o \
+	view.o \
+	)

@@ -1,0 +1,330 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The counter engine.
+ *
+ * A group is a driver's table on one port. Its sources are the instances of that
+ * table: the default set, the sets that QPs are bound to, the members of a bond.
+ * A view has a total for every field of its port, and links to the sources that
+ * feed it. The port's own view is linked to them all.
+ *
+ * Counts are pushed. A new sample adds its difference from the last one to every
+ * linked view, in one step under the port's lock. So a total never falls, reading
+ * it costs the same for any number of sources, and a source that goes has already
+ * left all it counted behind.
+ *
+ * Locks, outermost first:
+ *   rdma_stat_device.config	sets, modes, and where each QP counts
+ *   the driver's QP lock	bindings
+ *   rdma_stat_port.lock	groups, sources, links, views
+ *
+ * The first two are held across firmware commands, so no reader takes them.
+ */
+#ifndef _RDMA_COUNTERS_ENGINE_H
+#define _RDMA_COUNTERS_ENGINE_H
+
+#include <linux/cleanup.h>
+#include <linux/rhashtable-types.h>
+#include <linux/wait.h>
+#include <linux/workqueue.h>
+#include <rdma/rdma_stats.h>
+
+#include "hooks.h"
+
+/* Sources of one table on one port. A refresh walks them under a spinlock. */
+#define STAT_MAX_SOURCES	16384
+/* Processes that can scrape a port at once and each be credited for its waits. */
+#define STAT_READERS		32
+
+#define STAT_NEVER		KTIME_MIN
+
+struct stat_files;
+struct stat_legacy;
+
+/**
+ * struct rdma_stat_group - a table on a port
+ * @port: the port
+ * @table: the table
+ * @node: in the port's list, in the order that users see
+ * @index: its lane in each view
+ * @base: where its totals start in each view
+ * @enabled: for an optional table, a bit for each field that is on
+ * @optional: for an optional table, the default source while a field is on
+ * @sources: all sources
+ * @num_sources: how many
+ * @queue: the sources that await a query, in the order of their tickets
+ * @tickets: the last ticket given out
+ * @served: the last ticket whose query has ended
+ * @wake_at: the lowest ticket that someone waits for
+ * @wait: where they wait
+ * @busy_since: when the running query began, or 0
+ * @worker: runs the queries, so that no reader sleeps in the firmware
+ * @sampler: asks for samples that no reader asks for
+ * @backoff: the sampler's pause after a failure, or 0
+ * @scratch: the running query's values
+ * @own_names: the names in @fields are allocated
+ * @num_fields: how many of the table's fields are offered
+ * @fields: those fields
+ */
+struct rdma_stat_group {
+	struct rdma_stat_port *port;
+	const struct rdma_stat_table *table;
+	struct list_head node;
+	unsigned int index;
+	unsigned int base;
+	unsigned long enabled;
+	struct rdma_stat_source *optional;
+
+	struct list_head sources;
+	unsigned int num_sources;
+	struct list_head queue;
+	u64 tickets;
+	u64 served;
+	u64 wake_at;
+	wait_queue_head_t wait;
+	ktime_t busy_since;
+	struct work_struct worker;
+	struct delayed_work sampler;
+	ktime_t backoff;
+	u64 *scratch;
+
+	bool own_names;
+	unsigned int num_fields;
+	struct rdma_stat_field fields[];
+};
+
+/**
+ * struct stat_lane - the sources of one group that feed a view
+ * @links: to those sources
+ * @oldest: none of their samples is older than this
+ */
+struct stat_lane {
+	struct list_head links;
+	ktime_t oldest;
+};
+
+/**
+ * struct stat_view - totals over sources
+ * @ref: each link holds one, so a view receives the last counts of its sources
+ * @lanes: by group index
+ * @totals: by group base plus field index
+ */
+struct stat_view {
+	refcount_t ref;
+	struct stat_lane *lanes;
+	u64 totals[];
+};
+
+/**
+ * struct rdma_stat_link - a source feeds a view
+ * @source: the source
+ * @view: the view
+ * @source_node: in the source's list
+ * @lane_node: in the view's lane for the source's group
+ */
+struct rdma_stat_link {
+	struct rdma_stat_source *source;
+	struct stat_view *view;
+	struct list_head source_node;
+	struct list_head lane_node;
+};
+
+/**
+ * struct stat_reader - a process in the middle of reading a port's files
+ * @tgid: the process
+ * @begin: when it first waited
+ * @waited: how long it has waited since
+ * @end: when its last wait ended
+ */
+struct stat_reader {
+	pid_t tgid;
+	ktime_t begin;
+	ktime_t waited;
+	ktime_t end;
+};
+
+/**
+ * struct rdma_stat_port - the counters of a port or, as number 0, of a device
+ * @stats: the device's
+ * @num: the port number
+ * @lock: see above
+ * @groups: fixed once the device is registered
+ * @num_groups: lanes in a view
+ * @num_totals: totals in a view
+ * @view: the port's totals
+ * @probing: samples only set the point from which totals start
+ * @stopped: the device is unregistered, and is queried no more
+ * @lifespan: the age in milliseconds that hw_counters/ accepts
+ * @auto_mask: how new QPs are grouped into sets, or 0
+ * @num_sets: how many sets there are
+ * @legacy: for a driver that has get_hw_stats()
+ * @hw_files: hw_counters/
+ * @pma_files: counters/
+ * @readers: the latest ones
+ */
+struct rdma_stat_port {
+	struct rdma_stat_device *stats;
+	u32 num;
+	spinlock_t lock; /* see the top of this file */
+	struct list_head groups;
+	unsigned int num_groups;
+	unsigned int num_totals;
+	struct stat_view *view;
+	bool probing;
+	bool stopped;
+	unsigned int lifespan;
+	u32 auto_mask;
+	unsigned int num_sets;
+	struct stat_legacy *legacy;
+	struct stat_files *hw_files;
+	struct stat_files *pma_files;
+	struct stat_reader readers[STAT_READERS];
+};
+
+/**
+ * struct rdma_stat_device - the counters of one registration of a device
+ * @device: the device
+ * @config: see above
+ * @sets: by id; its lock lets readers take a reference
+ * @next_set: where the search for a free id starts
+ * @auto_sets: the sets that auto mode made, by key
+ * @num_ports: the highest port number plus one
+ * @ports: by number
+ */
+struct rdma_stat_device {
+	struct ib_device *device;
+	struct mutex config; /* see the top of this file */
+	struct xarray sets;
+	u32 next_set;
+	struct rhashtable auto_sets;
+	unsigned int num_ports;
+	struct rdma_stat_port ports[] __counted_by(num_ports);
+};
+
+/**
+ * struct stat_set_key - what the QPs of an auto mode set have in common
+ * @port: their port
+ * @pid: their process, if the mask asks for it
+ * @mask: the mode that made the set, or 0 for a manual set
+ * @qp_type: their type, if the mask asks for it
+ */
+struct stat_set_key {
+	struct rdma_stat_port *port;
+	struct pid *pid;
+	u32 mask;
+	u32 qp_type;
+};
+
+/**
+ * struct rdma_stat_set - QPs that an administrator counts together
+ * @ref: one while it has QPs, and one for each reader
+ * @id: its number in the user interface, which the hardware never sees
+ * @key: its port, and what auto mode finds it by
+ * @hash: in the device's auto_sets
+ * @kernel: its QPs are the kernel's
+ * @view: its totals
+ * @shared: by slot, the source for those of its QPs that have none of their own
+ * @qps: indexed by resource id; readers use the indexes only
+ * @num_qps: how many QPs it has
+ * @rcu: for the hash table, which may still walk over it
+ */
+struct rdma_stat_set {
+	struct kref ref;
+	u32 id;
+	struct stat_set_key key;
+	struct rhash_head hash;
+	bool kernel;
+	struct stat_view *view;
+	struct rdma_stat_source *shared[RDMA_STAT_SLOTS];
+	struct xarray qps;
+	unsigned int num_qps;
+	struct rcu_head rcu;
+};
+
+#define stat_for_each_group(group, p) list_for_each_entry(group, &(p)->groups, node)
+
+static inline struct rdma_stat_port *stat_port(struct ib_device *device, u32 port_num)
+{
+	return &device->stats->ports[port_num];
+}
+
+static inline bool stat_group_is(const struct rdma_stat_group *group, unsigned int flags)
+{
+	return group->table->flags & flags;
+}
+
+static inline bool stat_field_enabled(const struct rdma_stat_group *group, unsigned int i)
+{
+	return !stat_group_is(group, RDMA_STAT_OPTIONAL) || test_bit(i, &group->enabled);
+}
+
+static inline struct stat_lane *stat_lane(struct stat_view *view,
+					  const struct rdma_stat_group *group)
+{
+	return &view->lanes[group->index];
+}
+
+/* source.c */
+struct rdma_stat_source *stat_source_create(struct rdma_stat_group *group, struct stat_view *owner);
+struct rdma_stat_source *stat_source_get(struct rdma_stat_source *source);
+void stat_source_put(struct rdma_stat_source *source);
+void stat_source_discard(struct rdma_stat_source *source);
+void stat_source_destroy(struct rdma_stat_source *source);
+int stat_source_set_owner(struct rdma_stat_source *source, struct stat_view *owner);
+void stat_source_update(struct rdma_stat_source *source, u64 *values, int err);
+
+/* refresh.c */
+ktime_t stat_now(void);
+void stat_refresh_init(struct rdma_stat_group *group);
+void stat_refresh_stop(struct rdma_stat_group *group);
+void stat_sampler_start(struct rdma_stat_source *source);
+u64 stat_source_enqueue(struct rdma_stat_source *source);
+void stat_source_request(struct rdma_stat_source *source, ktime_t since);
+int stat_source_sync(struct rdma_stat_source *source);
+int stat_ticket_wait(struct rdma_stat_group *group, u64 ticket);
+void stat_ticket_flush(struct rdma_stat_group *group, u64 ticket);
+
+/* view.c */
+struct stat_view *stat_view_create(struct rdma_stat_port *port);
+void stat_view_put(struct stat_view *view);
+struct rdma_stat_link *stat_link_create(struct rdma_stat_source *source, struct stat_view *view);
+void stat_link_destroy(struct rdma_stat_link *link);
+void stat_view_request(struct stat_view *view, struct rdma_stat_group *group, ktime_t since);
+int stat_view_wait(struct stat_view *view, struct rdma_stat_group *group, ktime_t since);
+int stat_port_refresh(struct rdma_stat_group *group, unsigned int max_age, ktime_t after);
+
+/* optional.c */
+int stat_optional_prepare(struct rdma_stat_port *port, const unsigned long *wanted,
+			  struct netlink_ext_ack *extack);
+void stat_optional_commit(struct rdma_stat_port *port, const unsigned long *wanted);
+void stat_optional_abort(struct rdma_stat_port *port);
+
+/* set.c */
+int stat_sets_init(struct rdma_stat_device *stats);
+void stat_sets_release(struct rdma_stat_device *stats);
+bool stat_port_has_sets(struct rdma_stat_port *port);
+enum rdma_nl_counter_mode stat_port_mode(struct rdma_stat_port *port, u32 *mask);
+int stat_port_set_auto(struct rdma_stat_port *port, u32 mask, struct netlink_ext_ack *extack);
+int stat_port_check_manual(struct rdma_stat_port *port, struct netlink_ext_ack *extack);
+struct rdma_stat_set *stat_set_next(struct rdma_stat_device *stats, u32 id);
+void stat_set_put(struct rdma_stat_set *set);
+void stat_set_join_auto(struct ib_qp *qp);
+int stat_set_join(struct rdma_stat_port *port, struct ib_qp *qp, const u32 *id,
+		  struct netlink_ext_ack *extack);
+int stat_set_leave(struct rdma_stat_port *port, struct ib_qp *qp, u32 id,
+		   struct netlink_ext_ack *extack);
+void stat_set_remove(struct ib_qp *qp);
+
+DEFINE_FREE(stat_set, struct rdma_stat_set *, if (_T) stat_set_put(_T))
+
+/* qp.c */
+int stat_qp_move(struct ib_qp *qp, struct rdma_stat_port *port, struct rdma_stat_set *set,
+		 struct netlink_ext_ack *extack);
+
+/* legacy.c, pma.c, sysfs.c */
+int stat_legacy_describe(struct rdma_stat_port *port);
+void stat_legacy_release(struct rdma_stat_port *port);
+int stat_pma_describe(struct rdma_stat_port *port);
+int stat_files_create(struct rdma_stat_port *port);
+void stat_files_release(struct rdma_stat_port *port);
+
+#endif /* _RDMA_COUNTERS_ENGINE_H */

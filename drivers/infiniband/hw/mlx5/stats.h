@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The mlx5 back end of the counter engine. */
+#ifndef _MLX5_IB_STATS_H
+#define _MLX5_IB_STATS_H
+
+#include <rdma/rdma_stats.h>
+
+#include "mlx5_ib.h"
+
+/* Which of a QP's bindings is its queue counter set. */
+#define MLX5_IB_SET_SLOT 0
+
+/* For &rdma_stat_field.needs. */
+enum {
+	MLX5_IB_STAT_OUT_OF_SEQ		= BIT(0),
+	MLX5_IB_STAT_RETRANS		= BIT(1),
+	MLX5_IB_STAT_ERRORS		= BIT(2),
+	MLX5_IB_STAT_ROCE_ACCL		= BIT(3),
+};
+
+extern const struct rdma_stat_table mlx5_ib_set_table;
+extern const struct rdma_stat_table mlx5_ib_vport_table;
+extern const struct rdma_stat_table mlx5_ib_congestion_table;
+extern const struct rdma_stat_table mlx5_ib_register_table;
+
+/* stats.c */
+int mlx5_ib_counters_init(struct mlx5_ib_dev *dev);
+void mlx5_ib_counters_cleanup(struct mlx5_ib_dev *dev);
+
+/* stats_set.c */
+int mlx5_ib_default_sets_alloc(struct mlx5_ib_dev *dev);
+void mlx5_ib_default_sets_free(struct mlx5_ib_dev *dev);
+u16 mlx5_ib_get_counters_id(struct mlx5_ib_dev *dev, u32 port_index);
+
+/* stats_qp.c */
+int mlx5_ib_qp_bind_set(struct ib_qp *ibqp, struct rdma_stat_source *source,
+			struct netlink_ext_ack *extack);
+u16 mlx5_ib_qp_counters_id(struct mlx5_ib_qp *qp, u32 port_index);
+void mlx5_ib_qp_counters_modified(struct mlx5_ib_qp *qp, enum ib_qp_state old_state);
+
+/* stats_rule.c */
+int mlx5_ib_describe_rules(struct mlx5_ib_dev *dev, struct rdma_stat_port *port);
+
+#endif /* _MLX5_IB_STATS_H */
