@@ -39,12 +39,14 @@ struct rdma_stat_binding {
  * @port: the port that it counts in, or NULL while it has none
  * @set: the administrator's set that it belongs to, if any
  * @running: it has gone past INIT
+ * @missed: its cgroup has been told that it counts elsewhere
  */
 struct rdma_stat_qp {
 	struct rdma_stat_binding bindings[RDMA_STAT_SLOTS];
 	struct rdma_stat_port *port;
 	struct rdma_stat_set *set;
 	bool running;
+	bool missed;
 };
 
 /**
