@@ -13,7 +13,8 @@
  * order, one at a time, and goes back to the model to be executed.
  *
  * rdma_sim.lock covers all of a function's state, the model's part too. Every
- * operation of a model but init() and cleanup() runs under it.
+ * operation of a model but init() and cleanup() runs under it. inject() may drop
+ * it to wait for the driver.
  */
 #ifndef RDMA_SIM_H
 #define RDMA_SIM_H
@@ -22,6 +23,7 @@
 #include <linux/kprobes.h>
 #include <linux/mutex.h>
 #include <linux/pci.h>
+#include <linux/seq_file.h>
 #include <linux/sizes.h>
 
 /* A function's BARs together are at most this large. */
@@ -134,7 +136,7 @@ struct rdma_sim_model {
  * @name: of its debugfs directory
  * @index: unique among live functions, from 0; for MAC addresses and GUIDs
  * @options: bits from rdma_sim_model.options
- * @bar: the model's view of BARs 0 and 2, zeroed before init()
+ * @bar: the model's view of BARs 0 and 2; the first MiB of each starts as zeros
  * @bar_start: their physical addresses
  * @dir: its debugfs directory, to which init() may add files
  * @lock: covers the function's state
@@ -152,6 +154,7 @@ struct rdma_sim {
 	unsigned long *objects;
 
 	/* private: to the common code */
+	struct list_head files;
 	struct rdma_sim_pci *pci;
 	struct rdma_sim_firmware *firmware;
 };
@@ -175,6 +178,21 @@ struct rdma_sim_hook {
 	struct notifier_block modules;
 	bool armed;
 };
+
+/**
+ * struct rdma_sim_file - a control file; a function's files run under its lock
+ * @name: in debugfs
+ * @show: optional; prints its contents
+ * @line: optional; applies one line written to it, or returns an errno
+ */
+struct rdma_sim_file {
+	const char *name;
+	void (*show)(struct rdma_sim *sim, struct seq_file *m);
+	int (*line)(struct rdma_sim *sim, char *line);
+};
+
+/* files.c */
+int rdma_sim_add_file(struct rdma_sim *sim, const struct rdma_sim_file *file);
 
 /* main.c */
 void rdma_sim_register(struct rdma_sim_model *model);
