@@ -19,10 +19,9 @@
 
 #define AT(group, type, field) \
 	(offsetof(struct cx5_port_counters, group) * BITS_PER_BYTE + __mlx5_bit_off(type, field))
-#define PMA_AT(field)		AT(pma, ib_port_cntrs_grp_data_layout, field)
-#define CONGESTION(name)	{ #name, AT(congestion, query_cong_statistics_out, name##_high), 64 }
-#define PMA(name, field) \
-	{ name, PMA_AT(field), __mlx5_bit_sz(ib_port_cntrs_grp_data_layout, field), true }
+#define PMA_AT(field) AT(pma, ib_port_cntrs_grp_data_layout, field)
+#define CONGESTION(name) { #name, AT(congestion, query_cong_statistics_out, name##_high), 64 }
+#define PMA(name, field, bits) { name, PMA_AT(field), bits, true }
 
 const struct cx5_field cx5_port_fields[] = {
 	CONGESTION(rp_cnp_ignored),
@@ -31,19 +30,19 @@ const struct cx5_field cx5_port_fields[] = {
 	CONGESTION(np_cnp_sent),
 	{ "rx_icrc_encapsulated",
 	  AT(extended, eth_extended_cntrs_grp_data_layout, rx_icrc_encapsulated_high), 64 },
-	PMA("symbol_error", symbol_error_counter),
-	PMA("link_error_recovery", link_error_recovery_counter),
-	PMA("link_downed", link_downed_counter),
-	PMA("port_rcv_errors", port_rcv_errors),
-	PMA("port_rcv_remote_physical_errors", port_rcv_remote_physical_errors),
-	PMA("port_rcv_switch_relay_errors", port_rcv_switch_relay_errors),
-	PMA("port_xmit_discards", port_xmit_discards),
-	PMA("port_xmit_constraint_errors", port_xmit_constraint_errors),
-	PMA("port_rcv_constraint_errors", port_rcv_constraint_errors),
+	PMA("symbol_error", symbol_error_counter, 16),
+	PMA("link_error_recovery", link_error_recovery_counter, 8),
+	PMA("link_downed", link_downed_counter, 8),
+	PMA("port_rcv_errors", port_rcv_errors, 16),
+	PMA("port_rcv_remote_physical_errors", port_rcv_remote_physical_errors, 16),
+	PMA("port_rcv_switch_relay_errors", port_rcv_switch_relay_errors, 16),
+	PMA("port_xmit_discards", port_xmit_discards, 16),
+	PMA("port_xmit_constraint_errors", port_xmit_constraint_errors, 8),
+	PMA("port_rcv_constraint_errors", port_rcv_constraint_errors, 8),
 	{ "local_link_integrity_errors", PMA_AT(link_overrun_errors), 4, true },
 	{ "excessive_buffer_overrun_errors", PMA_AT(link_overrun_errors) + 4, 4, true },
-	PMA("VL15_dropped", vl_15_dropped),
-	PMA("port_xmit_wait", port_xmit_wait),
+	PMA("VL15_dropped", vl_15_dropped, 16),
+	PMA("port_xmit_wait", port_xmit_wait, 32),
 };
 
 void cx5_port_reset(struct cx5 *cx5)
@@ -150,8 +149,10 @@ int cx5_access_reg(struct rdma_sim *sim, const struct rdma_sim_opcode *op, void 
 	case MLX5_REG_PPCNT:
 		return access_ppcnt(cx5, reg);
 	case MLX5_REG_PCAM:
+		/* Restricted cards do register, which takes reading this if it is offered. */
 		MLX5_SET(pcam_reg, reg,
-			 feature_cap_mask.enhanced_features.rx_icrc_encapsulated_counter, 1);
+			 feature_cap_mask.enhanced_features.rx_icrc_encapsulated_counter,
+			 !cx5_is(cx5, CX5_RESTRICTED));
 		break;
 	case MLX5_REG_PMTU:
 		access_pmtu(cx5, reg, write);

@@ -127,8 +127,6 @@ static const struct transition {
 	{ MLX5_CMD_OP_2RST_QP, ANY_STATE, MLX5_QPC_STATE_RST },
 };
 
-#define KEEP(field) MLX5_SET(qpc, qp->qpc, field, MLX5_GET(qpc, qpc, field))
-
 /* Take what a transition says of the set and, for QUERY_QP, of the connection. */
 static int take_context(struct cx5 *cx5, struct cx5_queue *qp, u16 opcode, void *in)
 {
@@ -149,17 +147,17 @@ static int take_context(struct cx5 *cx5, struct cx5_queue *qp, u16 opcode, void 
 
 	switch (opcode) {
 	case MLX5_CMD_OP_RST2INIT_QP:
-		KEEP(q_key);
-		KEEP(primary_address_path.vhca_port_num);
+		MLX5_SET(qpc, qp->qpc, q_key, MLX5_GET(qpc, qpc, q_key));
 		return bind_set(cx5, qp, set_id);
 	case MLX5_CMD_OP_INIT2RTR_QP:
-		KEEP(mtu);
-		KEEP(remote_qpn);
-		KEEP(next_rcv_psn);
-		KEEP(primary_address_path.rlid);
+		MLX5_SET(qpc, qp->qpc, mtu, MLX5_GET(qpc, qpc, mtu));
+		MLX5_SET(qpc, qp->qpc, remote_qpn, MLX5_GET(qpc, qpc, remote_qpn));
+		MLX5_SET(qpc, qp->qpc, next_rcv_psn, MLX5_GET(qpc, qpc, next_rcv_psn));
+		memcpy(MLX5_ADDR_OF(qpc, qp->qpc, primary_address_path),
+		       MLX5_ADDR_OF(qpc, qpc, primary_address_path), MLX5_ST_SZ_BYTES(ads));
 		break;
 	case MLX5_CMD_OP_RTR2RTS_QP:
-		KEEP(next_send_psn);
+		MLX5_SET(qpc, qp->qpc, next_send_psn, MLX5_GET(qpc, qpc, next_send_psn));
 		break;
 	}
 	return MLX5_CMD_STAT_OK;

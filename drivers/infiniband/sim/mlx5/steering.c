@@ -161,11 +161,12 @@ static void link_miss(struct cx5_table *table, struct cx5_table *miss)
 
 static int set_miss(struct cx5 *cx5, struct cx5_table *table, const void *context)
 {
+	u32 id = MLX5_GET(flow_table_context, context, table_miss_id);
 	struct cx5_table *miss = NULL;
 
 	if (MLX5_GET(flow_table_context, context, table_miss_action) ==
 	    MLX5_FLOW_TABLE_MISS_ACTION_FWD) {
-		miss = later_table(cx5, table, MLX5_GET(flow_table_context, context, table_miss_id));
+		miss = later_table(cx5, table, id);
 		if (!miss)
 			return MLX5_CMD_STAT_BAD_PARAM_ERR;
 	}
@@ -370,8 +371,9 @@ static int parse_actions(struct cx5 *cx5, const struct cx5_table *table, const v
 	if (parts & BIT(MLX5_SET_FTE_MODIFY_ENABLE_MASK_FLOW_COUNTERS)) {
 		actions->nr_counters = nr_counters;
 		for (int i = 0; i < nr_counters; i++) {
-			actions->counters[i] = MLX5_GET(flow_counter_list,
-							&items[nr_destinations + i], flow_counter_id);
+			const void *item = &items[nr_destinations + i];
+
+			actions->counters[i] = MLX5_GET(flow_counter_list, item, flow_counter_id);
 			if (!cx5_flow_counter_owner(cx5, actions->counters[i]))
 				return MLX5_CMD_STAT_BAD_RES_ERR;
 		}
@@ -380,8 +382,9 @@ static int parse_actions(struct cx5 *cx5, const struct cx5_table *table, const v
 }
 
 static struct cx5_entry *add_entry(struct cx5 *cx5, struct cx5_group *group, u32 index,
-				   const void *value)
+				   const void *context)
 {
+	const void *value = MLX5_ADDR_OF(flow_context, context, match_value);
 	struct cx5_entry *entry = kzalloc(sizeof(*entry), GFP_KERNEL);
 
 	if (!entry || xa_insert(&group->table->entries, index, entry, GFP_KERNEL)) {
@@ -426,7 +429,7 @@ int cx5_set_flow_entry(struct rdma_sim *sim, const struct rdma_sim_opcode *op, v
 		return status;
 
 	if (!modify)
-		entry = add_entry(cx5, group, index, MLX5_ADDR_OF(flow_context, context, match_value));
+		entry = add_entry(cx5, group, index, context);
 	if (!entry)
 		return MLX5_CMD_STAT_LIM_ERR;
 	count_users(cx5, &entry->actions, -1);
