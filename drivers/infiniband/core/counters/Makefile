@@ -3,7 +3,11 @@
 
 ib_core-y += $(addprefix counters/, \
 	device.o \
+	genl.o \
+	genl_gen.o \
+	job.o \
 	legacy.o \
+	listing.o \
 	nldev.o \
 	nldev_mr.o \
 	nldev_set.o \
@@ -12,8 +16,10 @@ ib_core-y += $(addprefix counters/, \
 	qp.o \
 	refresh.o \
 	set.o \
+	snapshot.o \
 	soft.o \
 	source.o \
 	sysfs.o \
+	track.o \
 	view.o \
 	)

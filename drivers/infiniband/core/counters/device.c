@@ -5,7 +5,8 @@
  */
 #include <linux/slab.h>
 
-#include "engine.h"
+#include "../core_priv.h"
+#include "job.h"
 
 /* A table is refused for good if it is refused this many times in a row. */
 #define PROBE_ATTEMPTS 2
@@ -147,6 +148,12 @@ static int port_start(struct rdma_stat_port *port)
 	if (!port->view)
 		return -ENOMEM;
 
+	if (port->num && stat_port_has_sets(port)) {
+		port->rest = stat_view_create(port);
+		if (!port->rest)
+			return -ENOMEM;
+	}
+
 	port->probing = true;
 	list_for_each_entry_safe(group, next, &port->groups, node) {
 		list_for_each_entry(source, &group->sources, node) {
@@ -182,6 +189,7 @@ int rdma_stat_register(struct ib_device *device)
 		return -ENOMEM;
 
 	stats->device = device;
+	stats->generation = stat_now();
 	stats->num_ports = num_ports;
 	mutex_init(&stats->config);
 	err = stat_sets_init(stats);
@@ -198,6 +206,7 @@ int rdma_stat_register(struct ib_device *device)
 		port->lifespan = RDMA_HW_STATS_DEFAULT_LIFESPAN;
 		spin_lock_init(&port->lock);
 		INIT_LIST_HEAD(&port->groups);
+		stat_jobs_init(port);
 	}
 	device->stats = stats;
 
@@ -221,6 +230,7 @@ void rdma_stat_unregister(struct ib_device *device)
 			port->stopped = true;
 		stat_for_each_group(group, port)
 			group_stop(group);
+		stat_jobs_stop(port);
 	}
 }
 
@@ -238,10 +248,27 @@ void rdma_stat_release(struct ib_device *device)
 		list_for_each_entry_safe(group, next, &port->groups, node)
 			group_free(group);
 		stat_view_put(port->view);
+		stat_view_put(port->rest);
 		stat_files_release(port);
 		stat_legacy_release(port);
 	}
 	stat_sets_release(stats);
 	mutex_destroy(&stats->config);
 	kvfree(stats);
+}
+
+/* The device's resource with the lowest id from *@id up, with a reference, or NULL. */
+struct rdma_restrack_entry *stat_resource_next(struct rdma_stat_device *stats,
+					       enum rdma_restrack_type type, unsigned long *id)
+{
+	struct xarray *resources = &stats->device->res[type].xa;
+	struct rdma_restrack_entry *res;
+
+	xa_lock(resources);
+	xa_for_each_start(resources, *id, res, *id) {
+		if (rdma_restrack_get(res))
+			break;
+	}
+	xa_unlock(resources);
+	return res;
 }

@@ -38,6 +38,7 @@
 #define STAT_NEVER		KTIME_MIN
 
 struct stat_files;
+struct stat_job;
 struct stat_legacy;
 
 /**
@@ -48,6 +49,7 @@ struct stat_legacy;
  * @index: its lane in each view
  * @base: where its totals start in each view
  * @enabled: for an optional table, a bit for each field that is on
+ * @tracked: those of them that are on only for accounting by cgroup
  * @optional: for an optional table, the default source while a field is on
  * @sources: all sources
  * @num_sources: how many
@@ -72,6 +74,7 @@ struct rdma_stat_group {
 	unsigned int index;
 	unsigned int base;
 	unsigned long enabled;
+	unsigned long tracked;
 	struct rdma_stat_source *optional;
 
 	struct list_head sources;
@@ -105,11 +108,13 @@ struct stat_lane {
 /**
  * struct stat_view - totals over sources
  * @ref: each link holds one, so a view receives the last counts of its sources
+ * @parent: for a cgroup's set or job, the job that gets all it gets
  * @lanes: by group index
  * @totals: by group base plus field index
  */
 struct stat_view {
 	refcount_t ref;
+	struct stat_view *parent;
 	struct stat_lane *lanes;
 	u64 totals[];
 };
@@ -126,6 +131,18 @@ struct rdma_stat_link {
 	struct stat_view *view;
 	struct list_head source_node;
 	struct list_head lane_node;
+};
+
+/**
+ * struct stat_survey - the state of some sources, for a reader
+ * @oldest: the time of their oldest sample
+ * @error: why one is too old for the reader; -EAGAIN if none has failed
+ * @ticket: the last query that may mend that
+ */
+struct stat_survey {
+	ktime_t oldest;
+	int error;
+	u64 ticket;
 };
 
 /**
@@ -151,11 +168,15 @@ struct stat_reader {
  * @num_groups: lanes in a view
  * @num_totals: totals in a view
  * @view: the port's totals
+ * @rest: if it can count by QP, the part of those that goes to no job
  * @probing: samples only set the point from which totals start
  * @stopped: the device is unregistered, and is queried no more
  * @lifespan: the age in milliseconds that hw_counters/ accepts
  * @auto_mask: how new QPs are grouped into sets, or 0
  * @num_sets: how many sets there are
+ * @jobs: by cgroup id; its lock lets readers take a reference
+ * @reaper: drops the jobs of removed cgroups
+ * @missed: how many QPs have not counted for their job
  * @legacy: for a driver that has get_hw_stats()
  * @hw_files: hw_counters/
  * @pma_files: counters/
@@ -169,11 +190,15 @@ struct rdma_stat_port {
 	unsigned int num_groups;
 	unsigned int num_totals;
 	struct stat_view *view;
+	struct stat_view *rest;
 	bool probing;
 	bool stopped;
 	unsigned int lifespan;
 	u32 auto_mask;
 	unsigned int num_sets;
+	struct xarray jobs;
+	struct delayed_work reaper;
+	u64 missed;
 	struct stat_legacy *legacy;
 	struct stat_files *hw_files;
 	struct stat_files *pma_files;
@@ -183,6 +208,7 @@ struct rdma_stat_port {
 /**
  * struct rdma_stat_device - the counters of one registration of a device
  * @device: the device
+ * @generation: differs from that of every other registration since boot
  * @config: see above
  * @sets: by id; its lock lets readers take a reference
  * @next_set: where the search for a free id starts
@@ -192,6 +218,7 @@ struct rdma_stat_port {
  */
 struct rdma_stat_device {
 	struct ib_device *device;
+	u64 generation;
 	struct mutex config; /* see the top of this file */
 	struct xarray sets;
 	u32 next_set;
@@ -204,12 +231,14 @@ struct rdma_stat_device {
  * struct stat_set_key - what the QPs of an auto mode set have in common
  * @port: their port
  * @pid: their process, if the mask asks for it
+ * @job: their cgroup, if the mask asks for it
  * @mask: the mode that made the set, or 0 for a manual set
  * @qp_type: their type, if the mask asks for it
  */
 struct stat_set_key {
 	struct rdma_stat_port *port;
 	struct pid *pid;
+	struct stat_job *job;
 	u32 mask;
 	u32 qp_type;
 };
@@ -263,6 +292,21 @@ static inline struct stat_lane *stat_lane(struct stat_view *view,
 	return &view->lanes[group->index];
 }
 
+/* The first of the views that tell whose counts @source's are: its job's, or the rest. */
+static inline struct stat_view *stat_source_account(const struct rdma_stat_source *source)
+{
+	struct stat_view *job = source->owner ? source->owner->view->parent : NULL;
+
+	return source->group->table->bind ? job ?: source->group->port->rest : NULL;
+}
+
+/* device.c */
+struct rdma_restrack_entry *stat_resource_next(struct rdma_stat_device *stats,
+					       enum rdma_restrack_type type, unsigned long *id);
+
+/* genl.c */
+bool stat_genl_admin(const struct sk_buff *skb, struct ib_device *device);
+
 /* source.c */
 struct rdma_stat_source *stat_source_create(struct rdma_stat_group *group, struct stat_view *owner);
 struct rdma_stat_source *stat_source_get(struct rdma_stat_source *source);
@@ -280,15 +324,19 @@ void stat_sampler_start(struct rdma_stat_source *source);
 u64 stat_source_enqueue(struct rdma_stat_source *source);
 void stat_source_request(struct rdma_stat_source *source, ktime_t since);
 int stat_source_sync(struct rdma_stat_source *source);
+int stat_ticket_wait_for(struct rdma_stat_group *group, u64 ticket, ktime_t patience);
 int stat_ticket_wait(struct rdma_stat_group *group, u64 ticket);
 void stat_ticket_flush(struct rdma_stat_group *group, u64 ticket);
 
 /* view.c */
 struct stat_view *stat_view_create(struct rdma_stat_port *port);
+void stat_view_set_parent(struct stat_view *view, struct stat_view *parent);
 void stat_view_put(struct stat_view *view);
 struct rdma_stat_link *stat_link_create(struct rdma_stat_source *source, struct stat_view *view);
 void stat_link_destroy(struct rdma_stat_link *link);
 void stat_view_request(struct stat_view *view, struct rdma_stat_group *group, ktime_t since);
+void stat_view_survey(struct stat_view *view, struct rdma_stat_group *group, ktime_t since,
+		      const struct stat_view *account, struct stat_survey *survey);
 int stat_view_wait(struct stat_view *view, struct rdma_stat_group *group, ktime_t since);
 int stat_port_refresh(struct rdma_stat_group *group, unsigned int max_age, ktime_t after);
 
@@ -302,6 +350,7 @@ void stat_optional_abort(struct rdma_stat_port *port);
 int stat_sets_init(struct rdma_stat_device *stats);
 void stat_sets_release(struct rdma_stat_device *stats);
 bool stat_port_has_sets(struct rdma_stat_port *port);
+int stat_port_check_sets(struct rdma_stat_port *port, struct netlink_ext_ack *extack);
 enum rdma_nl_counter_mode stat_port_mode(struct rdma_stat_port *port, u32 *mask);
 int stat_port_set_auto(struct rdma_stat_port *port, u32 mask, struct netlink_ext_ack *extack);
 int stat_port_check_manual(struct rdma_stat_port *port, struct netlink_ext_ack *extack);

@@ -6,6 +6,9 @@
 #include <net/netlink.h>
 #include <rdma/ib_verbs.h>
 
+int rdma_stat_init(void);
+void rdma_stat_exit(void);
+
 int rdma_stat_register(struct ib_device *device);
 void rdma_stat_unregister(struct ib_device *device);
 void rdma_stat_release(struct ib_device *device);
@@ -19,6 +22,9 @@ bool rdma_stat_modify_qp_begin(struct ib_qp *qp, const struct ib_qp_attr *attr, 
 void rdma_stat_modify_qp_end(struct ib_qp *qp, const struct ib_qp_attr *attr, int attr_mask,
 			     bool joined, int err);
 void rdma_stat_qp_destroyed(struct ib_qp *qp);
+
+struct ib_device *ib_device_get_next(const struct net *net, unsigned long *index,
+				     unsigned long last);
 
 extern const struct nla_policy nldev_policy[RDMA_NLDEV_ATTR_MAX];
 int fill_nldev_handle(struct sk_buff *msg, struct ib_device *device);

@@ -10,6 +10,7 @@
 #include <linux/bitmap.h>
 
 #include "../core_priv.h"
+#include "job.h"
 #include "nldev.h"
 
 typedef int stat_handler_t(struct stat_request *req);
@@ -315,15 +316,21 @@ static int change_optional_and_mode(struct stat_request *req)
 static int change(struct stat_request *req, stat_handler_t *handler)
 {
 	struct mutex *config = &req->device->stats->config;
+	struct stat_sweep sweep = {};
+	bool tracked;
 	int err;
 
 	err = put_port(req) ?: mutex_lock_killable(config);
 	if (err)
 		return err;
 
+	tracked = stat_port_tracks(req->port);
 	err = handler(req);
+	tracked &= !stat_port_tracks(req->port);
 	mutex_unlock(config);
-	return err;
+
+	/* "auto off" ends accounting by cgroup like any other auto mode. */
+	return tracked ? stat_track_sweep(req->port, &sweep) : err;
 }
 
 static int handle_set(struct stat_request *req)

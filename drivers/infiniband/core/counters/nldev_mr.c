@@ -3,7 +3,6 @@
  * "rdma statistic mr". Drivers count an MR's paging in memory and list the values
  * themselves, so no source is involved.
  */
-#include "../core_priv.h"
 #include "nldev.h"
 
 static int put_mr(struct sk_buff *msg, struct rdma_restrack_entry *res)
@@ -39,26 +38,11 @@ int stat_nl_get_mr(struct stat_request *req)
 	return err;
 }
 
-/* The MR with the lowest id from *@id up, with a reference, or NULL. */
-static struct rdma_restrack_entry *mr_next(struct ib_device *device, unsigned long *id)
-{
-	struct xarray *mrs = &device->res[RDMA_RESTRACK_MR].xa;
-	struct rdma_restrack_entry *res;
-
-	xa_lock(mrs);
-	xa_for_each_start(mrs, *id, res, *id) {
-		if (rdma_restrack_get(res))
-			break;
-	}
-	xa_unlock(mrs);
-	return res;
-}
-
 int stat_nl_dump_mrs(struct stat_request *req, struct stat_dump *dump)
 {
 	struct rdma_restrack_entry *res;
 
-	while ((res = mr_next(req->device, &dump->id))) {
+	while ((res = stat_resource_next(req->device->stats, RDMA_RESTRACK_MR, &dump->id))) {
 		struct nlattr *entry;
 		int err;
 

@@ -7,6 +7,7 @@
  */
 #include <linux/pid.h>
 
+#include "job.h"
 #include "nldev.h"
 
 /* The resource id of an SMI or GSI QP has its port above the QP number. */
@@ -163,6 +164,8 @@ static int put_set(struct stat_request *req, struct rdma_stat_set *set, ktime_t 
 
 static bool request_covers(struct stat_request *req, const struct rdma_stat_set *set)
 {
+	if (set->key.job && !stat_cgroup_within(set->key.job->cgroup, stat_cgroup_root()))
+		return false;
 	return !req->port || req->port == set->key.port;
 }
 

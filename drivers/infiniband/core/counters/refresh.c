@@ -114,8 +114,8 @@ static bool ticket_served(struct rdma_stat_group *group, u64 ticket)
 	return false;
 }
 
-/* Wait for as long as queries keep ending. Returns 0, -EINTR or -ETIMEDOUT. */
-int stat_ticket_wait(struct rdma_stat_group *group, u64 ticket)
+/* Wait for as long as each query ends within @patience. Returns 0, -EINTR or -ETIMEDOUT. */
+int stat_ticket_wait_for(struct rdma_stat_group *group, u64 ticket, ktime_t patience)
 {
 	ktime_t begin = ktime_get();
 	ktime_t left;
@@ -125,7 +125,7 @@ int stat_ticket_wait(struct rdma_stat_group *group, u64 ticket)
 		scoped_guard(spinlock, &group->port->lock) {
 			if (group->served >= ticket)
 				return 0;
-			left = (group->busy_since ?: begin) + STALL_TIME - ktime_get();
+			left = (group->busy_since ?: begin) + patience - ktime_get();
 		}
 		if (left <= 0)
 			return -ETIMEDOUT;
@@ -134,6 +134,11 @@ int stat_ticket_wait(struct rdma_stat_group *group, u64 ticket)
 	} while (!ret);
 
 	return ret < 0 ? -EINTR : 0;
+}
+
+int stat_ticket_wait(struct rdma_stat_group *group, u64 ticket)
+{
+	return stat_ticket_wait_for(group, ticket, STALL_TIME);
 }
 
 /* Wait however long it takes. The caller keeps the device registered. */

@@ -10,7 +10,7 @@
 #include <linux/rhashtable.h>
 #include <linux/slab.h>
 
-#include "engine.h"
+#include "job.h"
 
 #define AUTO_MASKS (RDMA_COUNTER_MASK_QP_TYPE | RDMA_COUNTER_MASK_PID)
 
@@ -45,7 +45,7 @@ bool stat_port_has_sets(struct rdma_stat_port *port)
 	return false;
 }
 
-static int port_check_sets(struct rdma_stat_port *port, struct netlink_ext_ack *extack)
+int stat_port_check_sets(struct rdma_stat_port *port, struct netlink_ext_ack *extack)
 {
 	if (stat_port_has_sets(port))
 		return 0;
@@ -66,8 +66,12 @@ int stat_port_set_auto(struct rdma_stat_port *port, u32 mask, struct netlink_ext
 {
 	lockdep_assert_held(&port->stats->config);
 
+	if (mask && stat_port_tracks(port)) {
+		NL_SET_ERR_MSG(extack, "The port counts by cgroup; turn that off first");
+		return -EBUSY;
+	}
 	if (mask && mask != port->auto_mask) {
-		if (port_check_sets(port, extack))
+		if (stat_port_check_sets(port, extack))
 			return -EOPNOTSUPP;
 		if (mask & ~AUTO_MASKS) {
 			NL_SET_ERR_MSG(extack, "Auto mode groups by QP type and process only");
@@ -78,6 +82,7 @@ int stat_port_set_auto(struct rdma_stat_port *port, u32 mask, struct netlink_ext
 			return -EBUSY;
 		}
 	}
+	stat_track_off(port);
 	WRITE_ONCE(port->auto_mask, mask);
 	return 0;
 }
@@ -88,6 +93,7 @@ static void set_free(struct kref *ref)
 
 	stat_view_put(set->view);
 	put_pid(set->key.pid);
+	stat_job_put(set->key.job);
 	kfree_rcu(set, rcu);
 }
 
@@ -140,6 +146,7 @@ static struct rdma_stat_set *set_begin(const struct stat_set_key *key, bool kern
 	set->key = *key;
 	set->kernel = kernel;
 	get_pid(key->pid);
+	stat_job_get(key->job);
 	WRITE_ONCE(key->port->num_sets, key->port->num_sets + 1);
 
 	/* The rdma tool keeps ids in an int. */
@@ -153,6 +160,8 @@ static struct rdma_stat_set *set_begin(const struct stat_set_key *key, bool kern
 		set_end(set);
 		return ERR_PTR(err);
 	}
+	if (key->job)
+		stat_view_set_parent(set->view, key->job->view);
 	return set;
 }
 
@@ -175,6 +184,7 @@ static int set_add(struct rdma_stat_set *set, struct ib_qp *qp, struct netlink_e
 
 	xa_store(&set->qps, qp->res.id, qp, GFP_KERNEL);
 	qp->stats.set = set;
+	stat_job_count(set->key.port, set->key.job, 1);
 	if (!set->num_qps++)
 		xa_store(&set->key.port->stats->sets, set->id, set, GFP_KERNEL);
 	return 0;
@@ -192,6 +202,7 @@ void stat_set_remove(struct ib_qp *qp)
 
 	xa_cmpxchg(&set->qps, qp->res.id, qp, NULL, 0);
 	qp->stats.set = NULL;
+	stat_job_count(set->key.port, set->key.job, -1);
 	if (!--set->num_qps)
 		set_end(set);
 }
@@ -212,9 +223,17 @@ void stat_set_join_auto(struct ib_qp *qp)
 		key.qp_type = qp->qp_type;
 	if (key.mask & RDMA_COUNTER_MASK_PID)
 		key.pid = get_task_pid(qp->res.task, PIDTYPE_TGID);
+	if (key.mask == STAT_MASK_CGROUP)
+		key.job = stat_job_of(port, qp);
 
-	set = rhashtable_lookup_fast(&port->stats->auto_sets, &key, auto_params);
-	set_add(set ?: set_begin(&key, false), qp, NULL);
+	if (key.mask != STAT_MASK_CGROUP || key.job) {
+		set = rhashtable_lookup_fast(&port->stats->auto_sets, &key, auto_params);
+		set_add(set ?: set_begin(&key, false), qp, NULL);
+	}
+	if (key.mask == STAT_MASK_CGROUP && !qp->stats.set)
+		stat_job_miss(port, key.job, qp);
+
+	stat_job_put(key.job);
 	put_pid(key.pid);
 }
 
@@ -231,7 +250,7 @@ static int port_check_not_auto(struct rdma_stat_port *port, struct netlink_ext_a
 /* Whether stat_set_join() may be called. */
 int stat_port_check_manual(struct rdma_stat_port *port, struct netlink_ext_ack *extack)
 {
-	return port_check_sets(port, extack) ?: port_check_not_auto(port, extack);
+	return stat_port_check_sets(port, extack) ?: port_check_not_auto(port, extack);
 }
 
 /* A QP that has no port yet can be bound on any. */
@@ -270,6 +289,10 @@ int stat_set_join(struct rdma_stat_port *port, struct ib_qp *qp, const u32 *id,
 	}
 	if (set && set->key.port != port) {
 		NL_SET_ERR_MSG_FMT(extack, "The set is on port %u", set->key.port->num);
+		return -EINVAL;
+	}
+	if (set && set->key.job) {
+		NL_SET_ERR_MSG(extack, "The set belongs to a cgroup");
 		return -EINVAL;
 	}
 	if (set && set->kernel != kernel) {

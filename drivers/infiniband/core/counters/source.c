@@ -221,6 +221,12 @@ static u64 field_advance(const struct rdma_stat_source *source, unsigned int i, 
 	return value >= last ? value - last : value;
 }
 
+static void view_add(struct stat_view *view, const struct rdma_stat_group *group, const u64 *counts)
+{
+	for (unsigned int i = 0; i < group->num_fields; i++)
+		view->totals[group->base + i] += counts[i];
+}
+
 /* Take in the outcome of the query that began at source->started. Clobbers @values. */
 void stat_source_update(struct rdma_stat_source *source, u64 *values, int err)
 {
@@ -242,10 +248,10 @@ void stat_source_update(struct rdma_stat_source *source, u64 *values, int err)
 		source->raw[i] = values[i];
 		values[i] = advance;
 	}
-	list_for_each_entry(link, &source->links, source_node) {
-		for (i = 0; i < source->num_fields; i++)
-			link->view->totals[group->base + i] += values[i];
-	}
+	list_for_each_entry(link, &source->links, source_node)
+		view_add(link->view, group, values);
+	for (struct stat_view *view = stat_source_account(source); view; view = view->parent)
+		view_add(view, group, values);
 }
 
 /**

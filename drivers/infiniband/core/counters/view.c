@@ -29,10 +29,22 @@ struct stat_view *stat_view_create(struct rdma_stat_port *port)
 	return view;
 }
 
+/* For a new view. */
+void stat_view_set_parent(struct stat_view *view, struct stat_view *parent)
+{
+	view->parent = parent;
+	if (parent)
+		refcount_inc(&parent->ref);
+}
+
 void stat_view_put(struct stat_view *view)
 {
-	if (view && refcount_dec_and_test(&view->ref))
+	while (view && refcount_dec_and_test(&view->ref)) {
+		struct stat_view *parent = view->parent;
+
 		kfree(view);
+		view = parent;
+	}
 }
 
 /* @view gets all that @source counts after its latest sample. */
@@ -79,43 +91,57 @@ void stat_view_request(struct stat_view *view, struct rdma_stat_group *group, kt
 		stat_source_request(link->source, since);
 }
 
-/*
- * Returns 0 if all samples are from @since or later. Otherwise returns the error
- * of one that is not, and sets @ticket to the last query that may mend that.
- */
-static int view_check(struct stat_view *view, struct rdma_stat_group *group, ktime_t since,
-		      u64 *ticket)
+static bool source_counts_for(const struct rdma_stat_source *source, const struct stat_view *account)
+{
+	const struct stat_view *view = stat_source_account(source);
+
+	while (view && view != account)
+		view = view->parent;
+	return view;
+}
+
+/* Look at the sources of @view or, given a job or the rest, at those that count for it. */
+void stat_view_survey(struct stat_view *view, struct rdma_stat_group *group, ktime_t since,
+		      const struct stat_view *account, struct stat_survey *survey)
 {
 	struct stat_lane *lane = stat_lane(view, group);
 	struct rdma_stat_link *link;
-	ktime_t oldest = KTIME_MAX;
-	int err = 0;
+
+	*survey = (struct stat_survey){ .oldest = KTIME_MAX };
 
 	guard(spinlock)(&group->port->lock);
-	if (lane->oldest >= since)
-		return 0;
-
 	list_for_each_entry(link, &lane->links, lane_node) {
 		struct rdma_stat_source *source = link->source;
 
-		oldest = min(oldest, source->sampled);
+		if (account && !source_counts_for(source, account))
+			continue;
+
+		survey->oldest = min(survey->oldest, source->sampled);
 		if (source->sampled < since) {
-			*ticket = max(*ticket, source->ticket);
-			err = source->error ?: err ?: -EAGAIN;
+			survey->ticket = max(survey->ticket, source->ticket);
+			survey->error = source->error ?: survey->error ?: -EAGAIN;
 		}
 	}
-	lane->oldest = oldest;
-	return err;
+	if (!account)
+		lane->oldest = survey->oldest;
 }
 
 /* Wait for what stat_view_request() started. Issues no query of its own. */
 int stat_view_wait(struct stat_view *view, struct rdma_stat_group *group, ktime_t since)
 {
-	u64 ticket = 0;
+	struct stat_survey survey;
+	int err;
 
-	if (!view_check(view, group, since, &ticket))
+	stat_view_survey(view, group, since, NULL, &survey);
+	if (!survey.error)
 		return 0;
-	return stat_ticket_wait(group, ticket) ?: view_check(view, group, since, &ticket);
+
+	err = stat_ticket_wait(group, survey.ticket);
+	if (err)
+		return err;
+
+	stat_view_survey(view, group, since, NULL, &survey);
+	return survey.error;
 }
 
 /*

@@ -189,6 +189,15 @@ static int inject_port(struct cx5 *cx5, struct rdma_sim_event *event)
 	return err;
 }
 
+static int inject_pma_reset(struct cx5 *cx5, struct rdma_sim_event *event)
+{
+	int err = rdma_sim_event_check(&cx5->sim, event);
+
+	if (!err)
+		memset(cx5->port.pma, 0, sizeof(cx5->port.pma));
+	return err;
+}
+
 static int inject_fault(struct cx5 *cx5, struct rdma_sim_event *event)
 {
 	u64 address = rdma_sim_take(event, "address", 0, U64_MAX);
@@ -211,6 +220,7 @@ static const struct target {
 	{ "qp", true, inject_qp },
 	{ "packet", false, inject_packet },
 	{ "port", false, inject_port },
+	{ "pma_reset", false, inject_pma_reset },
 	{ "fault", true, inject_fault },
 	{ "crash", false, inject_crash },
 };

@@ -6,10 +6,10 @@
 #ifndef RDMA_SELFTESTS_NLDEV_H
 #define RDMA_SELFTESTS_NLDEV_H
 
-#include <libmnl/libmnl.h>
 #include <rdma/rdma_netlink.h>
 
 #include "dut.h"
+#include "netlink.h"
 #include "values.h"
 
 /* A port, a set or an MR. Attributes that the reply lacks are 0. */
@@ -44,8 +44,6 @@ struct nldev_reply {
 /* Any request: begin it, add attributes with mnl_attr_put*(), send it. @reply may be NULL. */
 struct nlmsghdr *nldev_begin(const struct dut *dut, unsigned int command, __u16 flags);
 int nldev_send(struct nlmsghdr *request, struct nldev_reply *reply);
-/* The explanation that came with the thread's last error, or "". */
-const char *nldev_extack(void);
 
 __u32 nldev_device_index(const char *name);
 
