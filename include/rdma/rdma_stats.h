@@ -128,6 +128,8 @@ struct rdma_stat_table {
  * @priv: the driver's
  * @may_fall: for describe_stats() to set where values can drop for other reasons
  *	than their kind admits. They then pass through unextended.
+ * @required: tells the alloc operation that a QP cannot work without this source,
+ *	since the table's exclusive operation says so
  */
 struct rdma_stat_source {
 	struct ib_device *device;
@@ -137,6 +139,7 @@ struct rdma_stat_source {
 	unsigned long id;
 	void *priv;
 	bool may_fall;
+	bool required;
 
 	/* private: the engine's, under the lock of the port */
 	bool allocated;
@@ -164,9 +167,14 @@ struct rdma_stat_source *rdma_stat_add_source(struct rdma_stat_group *group,
 					      unsigned long id, void *priv);
 void rdma_stat_decode(const struct rdma_stat_source *source, const void *reply, u64 *values);
 
+int rdma_stat_add_agent(struct rdma_stat_port *port);
+int rdma_stat_process_mad(struct ib_device *device, u32 port_num, const struct ib_mad *in,
+			  struct ib_mad *out);
+
 void rdma_stat_binding_want(struct rdma_stat_binding *binding, struct rdma_stat_source *source);
 void rdma_stat_binding_take(struct rdma_stat_binding *binding);
 void rdma_stat_binding_leave(struct rdma_stat_binding *binding);
+int rdma_stat_qp_place(struct ib_qp *qp);
 
 /**
  * rdma_stat_binding_is - whether the device counts a queue in a given source

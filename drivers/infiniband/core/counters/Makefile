@@ -13,6 +13,7 @@ ib_core-y += $(addprefix counters/, \
 	nldev_set.o \
 	optional.o \
 	pma.o \
+	pma_agent.o \
 	qp.o \
 	refresh.o \
 	set.o \

@@ -34,12 +34,16 @@
 #define STAT_MAX_SOURCES	16384
 /* Processes that can scrape a port at once and each be credited for its waits. */
 #define STAT_READERS		32
+/* The most files that counters/ has, and the age in milliseconds that they accept. */
+#define STAT_PMA_FILES		21
+#define STAT_PMA_MAX_AGE	10
 
 #define STAT_NEVER		KTIME_MIN
 
 struct stat_files;
 struct stat_job;
 struct stat_legacy;
+struct stat_pma_agent;
 
 /**
  * struct rdma_stat_group - a table on a port
@@ -180,6 +184,7 @@ struct stat_reader {
  * @legacy: for a driver that has get_hw_stats()
  * @hw_files: hw_counters/
  * @pma_files: counters/
+ * @agent: for a port whose performance management agent is the engine
  * @readers: the latest ones
  */
 struct rdma_stat_port {
@@ -202,6 +207,7 @@ struct rdma_stat_port {
 	struct stat_legacy *legacy;
 	struct stat_files *hw_files;
 	struct stat_files *pma_files;
+	struct stat_pma_agent *agent;
 	struct stat_reader readers[STAT_READERS];
 };
 
@@ -308,7 +314,8 @@ struct rdma_restrack_entry *stat_resource_next(struct rdma_stat_device *stats,
 bool stat_genl_admin(const struct sk_buff *skb, struct ib_device *device);
 
 /* source.c */
-struct rdma_stat_source *stat_source_create(struct rdma_stat_group *group, struct stat_view *owner);
+struct rdma_stat_source *stat_source_create(struct rdma_stat_group *group, struct stat_view *owner,
+					    bool required);
 struct rdma_stat_source *stat_source_get(struct rdma_stat_source *source);
 void stat_source_put(struct rdma_stat_source *source);
 void stat_source_discard(struct rdma_stat_source *source);
@@ -369,10 +376,13 @@ DEFINE_FREE(stat_set, struct rdma_stat_set *, if (_T) stat_set_put(_T))
 int stat_qp_move(struct ib_qp *qp, struct rdma_stat_port *port, struct rdma_stat_set *set,
 		 struct netlink_ext_ack *extack);
 
-/* legacy.c, pma.c, sysfs.c */
+/* legacy.c, pma.c, pma_agent.c, sysfs.c */
 int stat_legacy_describe(struct rdma_stat_port *port);
 void stat_legacy_release(struct rdma_stat_port *port);
 int stat_pma_describe(struct rdma_stat_port *port);
+const char *stat_pma_file_name(unsigned int index);
+void stat_pma_agent_start(struct rdma_stat_port *port);
+const struct attribute_group *stat_pma_agent_dir(struct rdma_stat_port *port);
 int stat_files_create(struct rdma_stat_port *port);
 void stat_files_release(struct rdma_stat_port *port);
 

@@ -40,7 +40,7 @@ int stat_optional_prepare(struct rdma_stat_port *port, const unsigned long *want
 		if (group->optional || !group_wanted(group, wanted))
 			continue;
 
-		source = stat_source_create(group, NULL);
+		source = stat_source_create(group, NULL, false);
 		if (IS_ERR(source)) {
 			NL_SET_ERR_MSG_FMT(extack, "Cannot enable the %s counters",
 					   group->table->name);

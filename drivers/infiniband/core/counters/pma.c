@@ -51,6 +51,20 @@ static const struct rdma_stat_field extended_fields[] = {
 	PMA_FIELD(multicast_rcv_packets, 512, 64, PACKETS, PMA_CAST),
 };
 
+/* The files of a port with all of them. The four traffic counters come first. */
+const char *stat_pma_file_name(unsigned int index)
+{
+	if (index < ARRAY_SIZE(extended_fields))
+		return extended_fields[index].name;
+
+	index -= ARRAY_SIZE(extended_fields);
+	for (unsigned int i = 0; i < ARRAY_SIZE(port_fields); i++) {
+		if (!port_fields[i].needs && !index--)
+			return port_fields[i].name;
+	}
+	return NULL;
+}
+
 struct pma_exchange {
 	struct ib_pma_mad request;
 	struct ib_pma_mad reply;
@@ -125,7 +139,7 @@ int stat_pma_describe(struct rdma_stat_port *port)
 	struct pma_exchange *mads __free(kfree) = NULL;
 	__be16 widths = 0;
 
-	if (!device->ops.process_mad || !rdma_is_port_valid(device, port->num))
+	if (port->agent || !device->ops.process_mad || !rdma_is_port_valid(device, port->num))
 		return 0;
 
 	mads = pma_get(device, port->num, IB_PMA_CLASS_PORT_INFO);

@@ -63,7 +63,7 @@ static struct rdma_stat_source *source_for(struct rdma_stat_group *group,
 	if (!exclusive && (!set || set->shared[slot]))
 		return set ? stat_source_get(set->shared[slot]) : NULL;
 
-	source = stat_source_create(group, set ? set->view : NULL);
+	source = stat_source_create(group, set ? set->view : NULL, exclusive);
 	if (IS_ERR(source))
 		return source;
 
@@ -120,6 +120,34 @@ err_undo:
 	}
 	return err;
 }
+
+/**
+ * rdma_stat_qp_place - choose a QP's sources again, for the port that it has now
+ * @qp: a QP in INIT, which the driver has not locked
+ *
+ * For a driver whose QP is about to need a source that it did not get with its port.
+ *
+ * Return: 0, or why the QP still has none.
+ */
+int rdma_stat_qp_place(struct ib_qp *qp)
+{
+	struct rdma_stat_port *port = stat_port(qp->device, qp->port);
+	int err;
+
+	guard(mutex)(&port->stats->config);
+	if (port->stopped)
+		return -ENODEV;
+
+	qp->stats.port = port;
+	if (qp->stats.set && qp->stats.set->key.port == port)
+		return stat_qp_move(qp, port, qp->stats.set, NULL);
+
+	err = stat_qp_move(qp, port, NULL, NULL);
+	if (!err)
+		stat_set_remove(qp);
+	return err;
+}
+EXPORT_SYMBOL_GPL(rdma_stat_qp_place);
 
 static bool modify_names_port(struct ib_qp *qp, const struct ib_qp_attr *attr, int attr_mask)
 {

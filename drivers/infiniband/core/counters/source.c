@@ -78,7 +78,8 @@ static int source_alloc_hardware(struct rdma_stat_source *source)
 }
 
 /* A new hardware set that feeds its port and, unless it is NULL, @owner. */
-struct rdma_stat_source *stat_source_create(struct rdma_stat_group *group, struct stat_view *owner)
+struct rdma_stat_source *stat_source_create(struct rdma_stat_group *group, struct stat_view *owner,
+					    bool required)
 {
 	struct rdma_stat_port *port = group->port;
 	struct rdma_stat_source *source;
@@ -91,6 +92,7 @@ struct rdma_stat_source *stat_source_create(struct rdma_stat_group *group, struc
 	if (!source)
 		return ERR_PTR(-ENOMEM);
 
+	source->required = required;
 	scoped_guard(spinlock, &port->lock)
 		ticket = group->served < group->tickets ? group->tickets : 0;
 	err = source_alloc_hardware(source);

@@ -11,7 +11,6 @@
 #include "engine.h"
 
 #define MAX_LIFESPAN	10000
-#define PMA_MAX_AGE	10
 
 /**
  * struct stat_file - a counter's file, or with no @group the lifespan file
@@ -64,7 +63,7 @@ static int pma_read(struct stat_file *file, u64 *value)
 
 	scoped_guard(spinlock, &file->port->lock)
 		served = file->served;
-	err = stat_port_refresh(file->group, PMA_MAX_AGE, served);
+	err = stat_port_refresh(file->group, STAT_PMA_MAX_AGE, served);
 	if (err)
 		return err;
 
@@ -208,7 +207,9 @@ int stat_files_create(struct rdma_stat_port *port)
 		err = files_create(port, false, &port->hw_files);
 
 	/* Scrapers expect this one even if the agent answers nothing. */
-	if (!err && device->ops.process_mad && rdma_is_port_valid(device, port->num))
+	if (port->agent)
+		stat_pma_agent_start(port);
+	else if (!err && device->ops.process_mad && rdma_is_port_valid(device, port->num))
 		err = files_create(port, true, &port->pma_files);
 	return err;
 }
@@ -217,6 +218,7 @@ void stat_files_release(struct rdma_stat_port *port)
 {
 	kvfree(port->hw_files);
 	kvfree(port->pma_files);
+	kfree(port->agent);
 }
 
 /* They go with the device's directory. */
@@ -237,4 +239,6 @@ void rdma_stat_port_groups(struct ib_device *device, u32 port_num,
 		*groups++ = &port->hw_files->dir;
 	if (port->pma_files)
 		*groups = &port->pma_files->dir;
+	else if (port->agent)
+		*groups = stat_pma_agent_dir(port);
 }
