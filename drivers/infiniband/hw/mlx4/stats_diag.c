@@ -11,8 +11,9 @@ enum {
 	DIAG_DEVICE	= BIT(1),	/* belongs to no port */
 };
 
-#define DIAG(_name, _offset, _needs) \
-	{ .name = #_name, .offset = (_offset), .width = 32, .needs = (_needs) }
+#define DIAG(_name, _offset, _needs) {							\
+	.name = #_name, .offset = (_offset), .width = 32, .port_only = true, .needs = (_needs),	\
+}
 
 static const struct rdma_stat_field diag_fields[] = {
 	DIAG(rq_num_lle, 0x000, 0),
