@@ -25,6 +25,14 @@ const struct dut_kind dut_mlx5_old = MLX5("old0", "old");
 const struct dut_kind dut_mlx5_restricted_ib = MLX5("restricted0", "restricted");
 const struct dut_kind dut_mlx5_restricted_roce = MLX5("restricted1", "roce restricted");
 
+#define MLX4(_port) {								\
+	.name = "cx3", .driver = "mlx4", .model = "mlx4", .port = _port,	\
+	.counter = "rdma_tx_packets", .event = "tx_packets",			\
+}
+
+const struct dut_kind dut_mlx4_ib = MLX4(1);
+const struct dut_kind dut_mlx4_roce = MLX4(2);
+
 void dut_attach(struct dut *dut, const char *link)
 {
 	static const struct dut_kind unknown;
