@@ -35,6 +35,7 @@ struct agent_file {
  * struct stat_pma_agent - a port's
  * @group: the table that counts traffic, or NULL if the port measures none
  * @totals: where each traffic field is in the port's view
+ * @sweep: when a file that had been served last asked for new samples of all sets
  * @dir: counters/
  * @attrs: its files, for sysfs
  * @files: the same, for us
@@ -42,6 +43,7 @@ struct agent_file {
 struct stat_pma_agent {
 	struct rdma_stat_group *group;
 	unsigned int totals[NUM_TRAFFIC];
+	ktime_t sweep;
 	struct attribute_group dir;
 	struct attribute *attrs[STAT_PMA_FILES + 1];
 	struct agent_file files[STAT_PMA_FILES];
@@ -71,21 +73,25 @@ static u64 traffic_value(struct rdma_stat_port *port, unsigned int field)
 	return field == XMIT_DATA || field == RCV_DATA ? total / 4 : total;
 }
 
-/* As with an agent in firmware, one sample serves each file once. */
+/* As with an agent in firmware, one sweep serves each file once. */
 static ssize_t file_show(struct ib_device *device, u32 port_num, struct ib_port_attribute *attr,
 			 char *buf)
 {
 	struct agent_file *file = container_of(attr, struct agent_file, attr);
 	struct rdma_stat_port *port = stat_port(device, port_num);
-	ktime_t served;
+	struct stat_pma_agent *agent = port->agent;
+	ktime_t sweep;
 	int err;
 
 	if (file->field == ALWAYS_ZERO)
 		return sysfs_emit(buf, "0\n");
 
-	scoped_guard(spinlock, &port->lock)
-		served = file->served;
-	err = stat_port_refresh(port->agent->group, STAT_PMA_MAX_AGE, served);
+	scoped_guard(spinlock, &port->lock) {
+		if (agent->sweep <= file->served)
+			agent->sweep = stat_now();
+		sweep = agent->sweep;
+	}
+	err = stat_port_refresh(agent->group, STAT_PMA_MAX_AGE, sweep);
 	if (err)
 		return err;
 
@@ -127,7 +133,6 @@ void stat_pma_agent_start(struct rdma_stat_port *port)
 		struct agent_file *file = &agent->files[i];
 
 		file->field = min_t(unsigned int, i, ALWAYS_ZERO);
-		file->served = STAT_NEVER;
 		file->attr.show = file_show;
 		*attrs = &file->attr.attr;
 		sysfs_attr_init(*attrs);

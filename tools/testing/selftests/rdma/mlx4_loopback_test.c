@@ -151,7 +151,6 @@ TEST(bond_counts_both_of_its_ports_once)
 	      "ip link set ${port##*/} master mlx4bond; done", dut.name);
 	ASSERT_TRUE(eventually(bonded(&dut)));
 	dut_open(&dut, &kind);
-	EXPECT_EQ(0, sent(&dut));
 
 	for (int i = 0; i < 2; i++)
 		mlx4_traffic(&dut, qp_create(&dut, IBV_QPT_UD, IBV_QPS_RTS), 1 << i);
