@@ -102,12 +102,24 @@ static bool copy_message(struct mlx5_cmd_layout *descriptor, void *buf, u32 size
 	}
 }
 
+/* The driver frees a queue's memory even if its destruction fails. */
+static void let_go(struct cx5 *cx5, const struct rdma_sim_opcode *op)
+{
+	u32 id = cx5_named_id(cx5->in);
+	struct cx5_queue *queue;
+
+	if (op->run == cx5_destroy_eq)
+		cx5_silence_eq(cx5, id);
+	queue = op->run == cx5_destroy_queue ? cx5_find(cx5, op->arg, id) : NULL;
+	if (queue)
+		cx5_sender_enable(cx5, &queue->sender, false);
+}
+
 static int run(struct cx5 *cx5, const struct rdma_sim_opcode *op, bool fail)
 {
 	if (fail) {
-		/* The driver frees the queue's memory whatever the answer. */
-		if (op && op->code == MLX5_CMD_OP_DESTROY_EQ)
-			cx5_silence_eq(cx5, cx5_named_id(cx5->in));
+		if (op)
+			let_go(cx5, op);
 		return MLX5_CMD_STAT_INT_ERR;
 	}
 	if (!op)

@@ -247,6 +247,8 @@ cx5_command cx5_alloc_flow_counter, cx5_dealloc_flow_counter, cx5_query_flow_cou
 /* event.c */
 void *cx5_ring_entry(const struct cx5_ring *ring);
 unsigned int cx5_pages_given(struct cx5 *cx5, const void *pages);
+void cx5_ring_keep_pages(struct cx5_ring *ring, __be64 *copy, const void *pages,
+			 unsigned int count);
 bool cx5_post_event(struct cx5 *cx5, const struct mlx5_eqe *eqe);
 void cx5_silence_eq(struct cx5 *cx5, u32 eqn);
 bool cx5_is_kernel_cq(struct cx5 *cx5, u32 cqn);

@@ -58,6 +58,12 @@ unsigned int cx5_pages_given(struct cx5 *cx5, const void *pages)
 	return max(cx5->in + cx5->in_size - pages, 0) / sizeof(__be64);
 }
 
+void cx5_ring_keep_pages(struct cx5_ring *ring, __be64 *copy, const void *pages, unsigned int count)
+{
+	ring->pages = memcpy(copy, pages, array_size(count, sizeof(*copy)));
+	ring->nr_pages = count;
+}
+
 static void eq_push(struct cx5 *cx5, struct cx5_eq *eq, const struct mlx5_eqe *eqe)
 {
 	ring_push(&eq->ring, eqe, sizeof(*eqe));
@@ -91,13 +97,10 @@ int cx5_create_eq(struct rdma_sim *sim, const struct rdma_sim_opcode *op, void *
 	if (!eq)
 		return MLX5_CMD_STAT_LIM_ERR;
 
-	eq->ring = (struct cx5_ring){
-		.pages = memcpy(eq->pages, pages, flex_array_size(eq, pages, nr_pages)),
-		.nr_pages = nr_pages,
-		.log_page_size = MLX5_GET(eqc, eqc, log_page_size),
-		.log_size = MLX5_GET(eqc, eqc, log_eq_size),
-		.log_stride = ilog2(sizeof(struct mlx5_eqe)),
-	};
+	cx5_ring_keep_pages(&eq->ring, eq->pages, pages, nr_pages);
+	eq->ring.log_page_size = MLX5_GET(eqc, eqc, log_page_size);
+	eq->ring.log_size = MLX5_GET(eqc, eqc, log_eq_size);
+	eq->ring.log_stride = ilog2(sizeof(struct mlx5_eqe));
 	eq->types = MLX5_GET64(create_eq_in, in, event_bitmask[0]);
 	eq->uar = MLX5_GET(eqc, eqc, uar_page);
 	eq->vector = MLX5_GET(eqc, eqc, intr);
@@ -146,13 +149,10 @@ int cx5_create_cq(struct rdma_sim *sim, const struct rdma_sim_opcode *op, void *
 	if (!cq)
 		return MLX5_CMD_STAT_LIM_ERR;
 
-	cq->ring = (struct cx5_ring){
-		.pages = memcpy(cq->pages, pages, flex_array_size(cq, pages, nr_pages)),
-		.nr_pages = nr_pages,
-		.log_page_size = MLX5_GET(cqc, cqc, log_page_size),
-		.log_size = MLX5_GET(cqc, cqc, log_cq_size),
-		.log_stride = MLX5_GET(cqc, cqc, cqe_sz) == CQE_STRIDE_64 ? 6 : 7,
-	};
+	cx5_ring_keep_pages(&cq->ring, cq->pages, pages, nr_pages);
+	cq->ring.log_page_size = MLX5_GET(cqc, cqc, log_page_size);
+	cq->ring.log_size = MLX5_GET(cqc, cqc, log_cq_size);
+	cq->ring.log_stride = MLX5_GET(cqc, cqc, cqe_sz) == CQE_STRIDE_64 ? 6 : 7;
 	cq->eqn = eq->object.id;
 	cq->kernel = kernel;
 	return MLX5_CMD_STAT_OK;

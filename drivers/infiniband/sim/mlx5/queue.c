@@ -60,15 +60,11 @@ static struct cx5_queue *new_queue(struct cx5 *cx5, enum cx5_kind kind, bool gsi
 	if (!queue)
 		return NULL;
 
-	memcpy(queue->pages, pages, flex_array_size(queue, pages, nr_pages));
-	queue->sender = (struct cx5_sender){
-		.node = LIST_HEAD_INIT(queue->sender.node),
-		.ring.pages = queue->pages,
-		.ring.nr_pages = nr_pages,
-		.ring.log_stride = ilog2(MLX5_SEND_WQE_BB),
-		.number = queue->object.id,
-		.cqn = send_cqn,
-	};
+	INIT_LIST_HEAD(&queue->sender.node);
+	cx5_ring_keep_pages(&queue->sender.ring, queue->pages, pages, nr_pages);
+	queue->sender.ring.log_stride = ilog2(MLX5_SEND_WQE_BB);
+	queue->sender.number = queue->object.id;
+	queue->sender.cqn = send_cqn;
 	return queue;
 }
 
