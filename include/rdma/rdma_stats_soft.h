@@ -4,7 +4,7 @@
  *
  * A source is an array of atomic64_t, and a field's offset an index into it.
  * Each event goes to one array only: that of its QP's set, or else the port's
- * default one, which the driver passes as the priv of rdma_stat_add_source().
+ * default one, which the driver passes to rdma_stat_soft_describe().
  */
 #ifndef _RDMA_STATS_SOFT_H_
 #define _RDMA_STATS_SOFT_H_
@@ -40,6 +40,8 @@ enum rdma_stat_soft_index {
 	.bind = rdma_stat_soft_bind,		\
 }
 
+int rdma_stat_soft_describe(struct rdma_stat_port *port, const struct rdma_stat_table *table,
+			    atomic64_t *defaults);
 int rdma_stat_soft_read(struct rdma_stat_source *source, u64 *values);
 int rdma_stat_soft_alloc(struct rdma_stat_source *source);
 void rdma_stat_soft_free(struct rdma_stat_source *source);

@@ -6,6 +6,24 @@
 #include "engine.h"
 
 /**
+ * rdma_stat_soft_describe - all that describe_stats() does for a device with one port
+ * @port: as passed to it
+ * @table: made by RDMA_STAT_SOFT_TABLE()
+ * @defaults: the default array of the port
+ *
+ * Return: 0 or -ENOMEM.
+ */
+int rdma_stat_soft_describe(struct rdma_stat_port *port, const struct rdma_stat_table *table,
+			    atomic64_t *defaults)
+{
+	if (!port->num)
+		return 0;
+	return PTR_ERR_OR_ZERO(rdma_stat_add_source(rdma_stat_add_table(port, table, 0), 0,
+						    defaults));
+}
+EXPORT_SYMBOL_GPL(rdma_stat_soft_describe);
+
+/**
  * rdma_stat_soft_read - the read operation of RDMA_STAT_SOFT_TABLE()
  * @source: the source
  * @values: its values

@@ -25,8 +25,5 @@ static const struct rdma_stat_table rxe_table = RDMA_STAT_SOFT_TABLE(rxe_fields)
 
 int rxe_describe_stats(struct ib_device *device, u32 port_num, struct rdma_stat_port *port)
 {
-	if (!port_num)
-		return 0;
-	return PTR_ERR_OR_ZERO(rdma_stat_add_source(rdma_stat_add_table(port, &rxe_table, 0), 0,
-						    to_rdev(device)->stats_counters));
+	return rdma_stat_soft_describe(port, &rxe_table, to_rdev(device)->stats_counters);
 }

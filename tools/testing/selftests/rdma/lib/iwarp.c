@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Both ends of an iWARP connection, made by one thread. */
+/* Both ends of an iWARP connection, made by one thread. One may be a plain TCP socket. */
 #include <arpa/inet.h>
+#include <netinet/tcp.h>
 #include <rdma/rdma_cma.h>
 
 #include "verbs.h"
@@ -29,27 +30,80 @@ static struct rdma_cm_id *await(struct rdma_cm_id *id, enum rdma_cm_event_type t
 	return id;
 }
 
-void iwarp_connect(struct dut *dut, struct ibv_qp *active, struct ibv_qp *passive)
+static struct rdma_cm_id *bound_id(struct dut *dut)
 {
-	struct rdma_conn_param param = { .initiator_depth = 1, .responder_resources = 1 };
-	struct rdma_cm_id *listener = new_id(), *client = new_id(), *server;
 	struct sockaddr_in address = { .sin_family = AF_INET };
+	struct rdma_cm_id *id = new_id();
 
 	must(dut->kind->address && inet_aton(dut->kind->address, &address.sin_addr));
-	must(!rdma_bind_addr(listener, (struct sockaddr *)&address));
-	must(!rdma_listen(listener, 1));
+	must(!rdma_bind_addr(id, (struct sockaddr *)&address));
+	return id;
+}
 
+static struct rdma_conn_param param_for(const struct ibv_qp *qp)
+{
+	return (struct rdma_conn_param){
+		.initiator_depth = 1, .responder_resources = 1, .qp_num = qp->qp_num,
+	};
+}
+
+static void accept_one(struct rdma_cm_id *listener, struct ibv_qp *qp)
+{
+	struct rdma_cm_id *server = await(listener, RDMA_CM_EVENT_CONNECT_REQUEST);
+	struct rdma_conn_param param = param_for(qp);
+
+	must(!rdma_accept(server, &param));
+	await(server, RDMA_CM_EVENT_ESTABLISHED);
+}
+
+void iwarp_connect(struct dut *dut, struct ibv_qp *active, struct ibv_qp *passive)
+{
+	struct rdma_cm_id *listener = bound_id(dut), *client = new_id();
+	struct rdma_conn_param param = param_for(active);
+
+	must(!rdma_listen(listener, 1));
 	must(!rdma_resolve_addr(client, NULL, rdma_get_local_addr(listener), RESOLVE_MS));
 	await(client, RDMA_CM_EVENT_ADDR_RESOLVED);
 	must(!rdma_resolve_route(client, RESOLVE_MS));
 	await(client, RDMA_CM_EVENT_ROUTE_RESOLVED);
 
-	param.qp_num = active->qp_num;
 	must(!rdma_connect(client, &param));
-	server = await(listener, RDMA_CM_EVENT_CONNECT_REQUEST);
-	param.qp_num = passive->qp_num;
-	must(!rdma_accept(server, &param));
-	await(server, RDMA_CM_EVENT_ESTABLISHED);
+	accept_one(listener, passive);
 	await(client, RDMA_CM_EVENT_ESTABLISHED);
 	must(!rdma_destroy_id(listener));
+}
+
+int iwarp_connect_socket(struct dut *dut, struct ibv_qp *qp, bool crc)
+{
+	struct {
+		char key[16];
+		__u8 flags, revision;
+		__be16 private_length;
+	} mpa = { "MPA ID Req Frame", crc ? 0x40 : 0, 1 };
+	struct rdma_cm_id *listener = bound_id(dut);
+	int fd = socket(AF_INET, SOCK_STREAM, 0);
+
+	must(!rdma_listen(listener, 1));
+	must(!setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int)));
+	must(!connect(fd, rdma_get_local_addr(listener), sizeof(struct sockaddr_in)));
+
+	must(send(fd, &mpa, sizeof(mpa), 0) == sizeof(mpa));
+	accept_one(listener, qp);
+	must(recv(fd, &mpa, sizeof(mpa), MSG_WAITALL) == sizeof(mpa) && !mpa.private_length);
+	must(!rdma_destroy_id(listener));
+	return fd;
+}
+
+struct ibv_qp *qp_create_by_cm(struct dut *dut)
+{
+	struct ibv_qp_init_attr attr = { .qp_type = IBV_QPT_RC, .cap = { 1, 1, 1, 1 } };
+	struct rdma_cm_id *id = bound_id(dut);
+
+	/* The connection manager wants objects of the context that it has opened. */
+	dut->context = id->verbs;
+	verbs_open(dut);
+	attr.send_cq = dut->cq;
+	attr.recv_cq = dut->cq;
+	must(!rdma_create_qp(id, dut->pd, &attr));
+	return id->qp;
 }

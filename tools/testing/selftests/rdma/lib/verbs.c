@@ -5,19 +5,24 @@
 #include "nldev.h"
 #include "verbs.h"
 
-void verbs_open(struct dut *dut)
+static void open_context(struct dut *dut)
 {
-	struct ibv_device **devices;
+	struct ibv_device **devices = ibv_get_device_list(NULL);
 
-	if (dut->context)
-		return;
-	devices = ibv_get_device_list(NULL);
 	must(devices);
 	for (int i = 0; devices[i]; i++)
 		if (!strcmp(ibv_get_device_name(devices[i]), dut->name))
 			dut->context = ibv_open_device(devices[i]);
 	ibv_free_device_list(devices);
 	must(dut->context);
+}
+
+void verbs_open(struct dut *dut)
+{
+	if (dut->pd)
+		return;
+	if (!dut->context)
+		open_context(dut);
 	dut->pd = ibv_alloc_pd(dut->context);
 	must(dut->pd);
 	dut->cq = ibv_create_cq(dut->context, 4 * QP_DEPTH, NULL, NULL, 0);

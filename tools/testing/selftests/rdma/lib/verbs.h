@@ -29,5 +29,9 @@ struct ibv_qp *qp_in_new_set(struct dut *dut, __u32 *id);
 
 /* Connect two RC QPs of an iWARP device, which only its connection manager can do. */
 void iwarp_connect(struct dut *dut, struct ibv_qp *active, struct ibv_qp *passive);
+/* Connect an RC QP to a TCP socket, which is ready for FPDUs when it is returned. */
+int iwarp_connect_socket(struct dut *dut, struct ibv_qp *qp, bool crc);
+/* An RC QP from rdma_create_qp(). No QP of another origin may come before it. */
+struct ibv_qp *qp_create_by_cm(struct dut *dut);
 
 #endif
