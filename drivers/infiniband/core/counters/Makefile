@@ -24,3 +24,5 @@ ib_core-y += $(addprefix counters/, \
 	track.o \
 	view.o \
 	)
+
+obj-$(CONFIG_INFINIBAND_COUNTERS_KUNIT_TEST) += counters/tests/
