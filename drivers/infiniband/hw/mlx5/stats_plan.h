@@ -53,4 +53,16 @@ static inline struct mlx5_ib_stats_plan mlx5_ib_stats_plan(const struct mlx5_ib_
 	};
 }
 
+/* Representors are too many to have a default set each, and share the device's. */
+static inline unsigned int mlx5_ib_stats_default_sets(bool switchdev, unsigned int num_ports)
+{
+	return switchdev ? 1 : num_ports;
+}
+
+/* Which of those the QPs of a port count in. */
+static inline unsigned int mlx5_ib_stats_default_set(unsigned int num_sets, u32 port_num)
+{
+	return in_range(port_num, 1, num_sets) ? port_num - 1 : 0;
+}
+
 #endif /* _MLX5_IB_STATS_PLAN_H */

@@ -8,6 +8,7 @@
 #include <linux/mlx5/eswitch.h>
 
 #include "stats.h"
+#include "stats_plan.h"
 
 #define MAX_SETS	255
 /* This part of the sets is left to the netdev, to VFs and to DEVX. */
@@ -155,8 +156,7 @@ void mlx5_ib_default_sets_free(struct mlx5_ib_dev *dev)
 
 int mlx5_ib_default_sets_alloc(struct mlx5_ib_dev *dev)
 {
-	/* Representors are too many to have one each, and share the device's. */
-	int count = is_mdev_switchdev_mode(dev->mdev) ? 1 : dev->num_ports;
+	int count = mlx5_ib_stats_default_sets(is_mdev_switchdev_mode(dev->mdev), dev->num_ports);
 	int sets = min_t(int, MLX5_CAP_GEN(dev->mdev, max_qp_cnt), MAX_SETS);
 
 	for (int i = 0; i < count; i++) {
@@ -177,7 +177,7 @@ int mlx5_ib_default_sets_alloc(struct mlx5_ib_dev *dev)
 /* The default set of the port whose number is @port_index plus one. */
 u16 mlx5_ib_get_counters_id(struct mlx5_ib_dev *dev, u32 port_index)
 {
-	if (port_index >= dev->num_default_counter_sets)
-		port_index = 0;
-	return dev->port[port_index].default_counter_set;
+	unsigned int set = mlx5_ib_stats_default_set(dev->num_default_counter_sets, port_index + 1);
+
+	return dev->port[set].default_counter_set;
 }
