@@ -156,6 +156,9 @@ void stat_source_destroy(struct rdma_stat_source *source)
 		list_del(&source->node);
 		group->num_sources--;
 	}
+	/* After unregistration there is no last query that would have waited for packets. */
+	if (source->allocated && stat_group_is(group, RDMA_STAT_SOFT))
+		cond_synchronize_rcu(source->grace);
 	if (source->allocated)
 		group->table->free(source);
 	kfree(source);
@@ -178,12 +181,12 @@ static u64 source_put(struct rdma_stat_source *source, bool discard)
 	might_sleep();
 
 	scoped_guard(spinlock, &group->port->lock) {
+		source->grace = get_state_synchronize_rcu();
 		if (--source->refs)
 			return 0;
 		if (!group->port->stopped) {
 			source->retiring = true;
 			source->discard = discard;
-			source->grace = get_state_synchronize_rcu();
 			return stat_source_enqueue(source);
 		}
 	}
