@@ -121,6 +121,17 @@ err_undo:
 	return err;
 }
 
+/* @port may lack a table in which @qp has a source of the port that it was on. */
+static void qp_leave_other_ports(struct ib_qp *qp, struct rdma_stat_port *port)
+{
+	for (int slot = 0; slot < RDMA_STAT_SLOTS; slot++) {
+		struct rdma_stat_source *source = qp->stats.bindings[slot].wanted;
+
+		if (source && source->group->port != port)
+			source->group->table->bind(qp, NULL, NULL);
+	}
+}
+
 /**
  * rdma_stat_qp_place - choose a QP's sources again, for the port that it has now
  * @qp: a QP in INIT, which the driver has not locked
@@ -185,6 +196,7 @@ bool rdma_stat_modify_qp_begin(struct ib_qp *qp, const struct ib_qp_attr *attr, 
 	stat_set_join_auto(qp);
 	if (!qp->stats.set)
 		stat_qp_move(qp, port, NULL, NULL);
+	qp_leave_other_ports(qp, port);
 	return qp->stats.set;
 }
 
