@@ -42,7 +42,7 @@ void dut_attach(struct dut *dut, const char *link)
 	dut->index = nldev_device_index(dut->name);
 }
 
-void dut_open(struct dut *dut, const struct dut_kind *kind)
+void dut_provide(struct dut *dut, const struct dut_kind *kind)
 {
 	char name[sizeof(dut->name)];
 
@@ -60,6 +60,11 @@ void dut_open(struct dut *dut, const struct dut_kind *kind)
 	dut_attach(dut, name);
 	dut->kind = kind;
 	dut->port = kind->port ?: 1;
+}
+
+void dut_open(struct dut *dut, const struct dut_kind *kind)
+{
+	dut_provide(dut, kind);
 	dut_reset(dut);
 }
 
@@ -75,4 +80,6 @@ void dut_reset(const struct dut *dut)
 	nldev_auto(dut, 0);
 	nldev_optional(dut, NULL);
 	sysfs_write(dut, "hw_counters/lifespan", "10");
+	/* A fresh read waits for the sets that are being freed. */
+	nldev_port(dut, NULL);
 }

@@ -47,7 +47,9 @@ struct dut {
 	struct ibv_mr *mr;
 };
 
-/* Find or add the device, and reset it. */
+/* Find or add the device. */
+void dut_provide(struct dut *dut, const struct dut_kind *kind);
+/* The same, and reset it. */
 void dut_open(struct dut *dut, const struct dut_kind *kind);
 /* Take a device as it is, by "NAME" or "NAME/PORT". */
 void dut_attach(struct dut *dut, const char *link);

@@ -308,6 +308,14 @@ unsigned int count_sets(const struct dut *dut)
 	return reply.count;
 }
 
+unsigned int port_mode(const struct dut *dut)
+{
+	static __thread struct nldev_reply reply;
+
+	succeeds(nldev_mode(dut, &reply), "the mode");
+	return reply.top.mode;
+}
+
 const struct nldev_object *set_of(const struct nldev_reply *sets, __u32 qpn)
 {
 	for (unsigned int i = 0; i < sets->count; i++)

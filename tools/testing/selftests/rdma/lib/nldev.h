@@ -66,6 +66,7 @@ int nldev_optional(const struct dut *dut, ...);
 __u64 port_counter(const struct dut *dut, const char *name);
 __u64 set_counter(const struct dut *dut, __u32 id, const char *name);
 unsigned int count_sets(const struct dut *dut);
+unsigned int port_mode(const struct dut *dut);
 /* The set that lists a QP, or NULL. */
 const struct nldev_object *set_of(const struct nldev_reply *sets, __u32 qpn);
 

@@ -8,7 +8,7 @@
 #define TRAFFIC_MAX_SIZE 65536
 
 void traffic_post_recv(struct dut *dut, struct ibv_qp *qp);
-/* @to supplies the destination of a UD send. */
+/* A UD send goes to @to, by the AH in @from->qp_context: by default, to the port itself. */
 void traffic_post_send(struct dut *dut, struct ibv_qp *from, const struct ibv_qp *to,
 		       enum ibv_wr_opcode opcode, size_t size);
 /* Wait for the next completion. */

@@ -68,9 +68,30 @@ int reap(pid_t pid)
 	return WIFEXITED(status) ? -WEXITSTATUS(status) : -EINTR;
 }
 
+bool has_ended(pid_t pid)
+{
+	siginfo_t info = {};
+
+	must(!waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT));
+	return info.si_pid;
+}
+
 void become_nobody(void)
 {
 	must(!setgid(NOBODY) && !setuid(NOBODY));
+}
+
+__u64 kernel_log_lines(void)
+{
+	int fd = open("/dev/kmsg", O_RDONLY | O_NONBLOCK);
+	char record[8192];
+	__u64 last = 0;
+
+	must(fd >= 0);
+	while (read(fd, record, sizeof(record)) > 0)
+		must(sscanf(record, "%*u,%llu", &last) == 1);
+	close(fd);
+	return last + 1;
 }
 
 /* One read() or write() of a whole file. */

@@ -43,7 +43,11 @@ bool keep_waiting(unsigned int *round);
 pid_t spawn(int (*fn)(void *arg), void *arg);
 /* The negated exit status of a child, or -EINTR if a signal ended it. */
 int reap(pid_t pid);
+/* Whether a child has ended. It is left for reap(). */
+bool has_ended(pid_t pid);
 void become_nobody(void);
+/* How many lines the kernel has logged since it started. */
+__u64 kernel_log_lines(void);
 
 int __printf(3, 4) file_read(char *text, size_t size, const char *path_fmt, ...);
 int __printf(2, 3) file_write(const char *text, const char *path_fmt, ...);
