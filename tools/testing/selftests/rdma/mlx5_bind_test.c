@@ -199,7 +199,7 @@ TEST(wq_counts_in_its_port)
 	attr.pd = dut.pd;
 	attr.cq = dut.cq;
 	wq = ibv_create_wq(dut.context, &attr);
-	ASSERT_TRUE(wq);
+	ASSERT_NE(NULL, wq);
 	ASSERT_EQ(0, ibv_modify_wq(wq, &ready));
 	before = port_counter(&dut, "out_of_buffer");
 	sim_inject(&dut, "qp %u out_of_buffer=3", wq->wq_num);

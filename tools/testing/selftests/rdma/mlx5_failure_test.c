@@ -40,7 +40,7 @@ TEST_F(on, failed_source_fails_only_its_own_fields)
 	EXPECT_EQ(27, files.count);
 	EXPECT_REFUSED(EIO, nldev_port(DUT, &port));
 	EXPECT_EQ(27, port.top.values.count);
-	EXPECT_FALSE(value_find(&port.top.values, "np_cnp_sent"));
+	EXPECT_EQ(NULL, value_find(&port.top.values, "np_cnp_sent"));
 
 	sim_write(DUT, "fail", "QUERY_VPORT_COUNTER all");
 	sleep_ms(20);
@@ -61,7 +61,7 @@ TEST_F(on, dump_leaves_out_the_set_that_failed)
 	ASSERT_EQ(3, sets.count);
 	for (int i = 0; i < 3; i++) {
 		EXPECT_EQ(1, sets.entries[i].nr_qps);
-		EXPECT_FALSE(value_find(&sets.entries[i].values, COUNTER));
+		EXPECT_EQ(NULL, value_find(&sets.entries[i].values, COUNTER));
 	}
 
 	sim_write(DUT, "fail", "none");

@@ -23,7 +23,7 @@ TEST_F(on, flow_counts_the_packets_that_it_matches)
 	uint64_t values[2];
 
 	counters = ibv_create_counters(DUT->context, &(struct ibv_counters_init_attr){});
-	ASSERT_TRUE(counters);
+	ASSERT_NE(NULL, counters);
 	ASSERT_EQ(0, ibv_attach_counters_point_flow(counters, &packets, NULL));
 	ASSERT_EQ(0, ibv_attach_counters_point_flow(counters, &bytes, NULL));
 	EXPECT_EQ(EINVAL, ibv_read_counters(counters, values, 2, 0));
@@ -31,7 +31,7 @@ TEST_F(on, flow_counts_the_packets_that_it_matches)
 	rule.count.counters = counters;
 	memset(rule.eth.mask.dst_mac, 0xff, sizeof(rule.eth.mask.dst_mac));
 	flow = ibv_create_flow(qp, &rule.attr);
-	ASSERT_TRUE(flow);
+	ASSERT_NE(NULL, flow);
 	sim_inject(DUT, "packet packets=3 bytes=5000000000 dmac=02:00:00:00:00:01");
 	sim_inject(DUT, "packet packets=4 bytes=400 dmac=02:00:00:00:00:02");
 	ASSERT_EQ(0, ibv_read_counters(counters, values, 2, 0));

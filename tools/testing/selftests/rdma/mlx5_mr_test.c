@@ -64,7 +64,7 @@ TEST_F(on, dump_lists_each_of_many_regions_once)
 	ASSERT_EQ(0, nldev_mrs(DUT, &before));
 	for (int i = 0; i < 100; i++)
 		odp_register(DUT, 1);
-	ASSERT_TRUE(ibv_reg_mr(DUT->pd, &pinned, 1, IBV_ACCESS_LOCAL_WRITE));
+	ASSERT_NE(NULL, ibv_reg_mr(DUT->pd, &pinned, 1, IBV_ACCESS_LOCAL_WRITE));
 
 	ASSERT_EQ(0, nldev_mrs(DUT, &after));
 	EXPECT_EQ(before.count + 101, after.count);

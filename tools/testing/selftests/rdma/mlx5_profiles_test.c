@@ -12,10 +12,10 @@ TEST_F(on, every_file_that_is_offered_reads)
 
 	EXPECT_EQ(0, sysfs_scrape(DUT, "counters", &files));
 	EXPECT_EQ(8, files.count);
-	EXPECT_TRUE(value_find(&files, "port_xmit_data"));
+	EXPECT_NE(NULL, value_find(&files, "port_xmit_data"));
 	EXPECT_EQ(0, sysfs_scrape(DUT, "hw_counters", &files));
 	EXPECT_EQ(30, files.count);
-	EXPECT_FALSE(value_find(&files, "rx_icrc_encapsulated"));
+	EXPECT_EQ(NULL, value_find(&files, "rx_icrc_encapsulated"));
 	EXPECT_EQ(0, nldev_port(DUT, NULL));
 }
 

@@ -154,7 +154,7 @@ TEST_F(on, multicast_is_received_once_by_the_port)
 		traffic_post_recv(DUT, qp[i]);
 	}
 	qp[0]->qp_context = ibv_create_ah(DUT->pd, &group);
-	ASSERT_TRUE(qp[0]->qp_context);
+	ASSERT_NE(NULL, qp[0]->qp_context);
 	traffic_post_send(DUT, qp[0], &(struct ibv_qp){ .qp_num = 0xffffff }, IBV_WR_SEND, 100);
 	for (int i = 0; i < 3; i++)
 		ASSERT_EQ(IBV_WC_SUCCESS, traffic_complete(DUT));
@@ -173,7 +173,7 @@ TEST_F(on, link_downed_belongs_to_the_port)
 	shell("ip link set rxenet down && ip link set rxenet up");
 	EXPECT_EQ(before + 1, port_counter(DUT, "link_downed"));
 	ASSERT_EQ(0, nldev_set(DUT, id, &set));
-	EXPECT_FALSE(value_find(&set.top.values, "link_downed"));
+	EXPECT_EQ(NULL, value_find(&set.top.values, "link_downed"));
 }
 
 TEST_HARNESS_MAIN

@@ -221,7 +221,7 @@ TEST_F(on, dump_lists_each_of_many_sets_once)
 	for (unsigned int i = 0; i < ARRAY_SIZE(qpns); i++) {
 		const struct nldev_object *set = set_of(&sets, qpns[i]);
 
-		ASSERT_TRUE(set);
+		ASSERT_NE(NULL, set);
 		EXPECT_EQ(RDMA_COUNTER_MODE_MANUAL, set->mode);
 		EXPECT_EQ(i % 4 + 1, value_of(&set->values, COUNTER));
 	}

@@ -27,6 +27,17 @@ void traffic_post_recv(struct dut *dut, struct ibv_qp *qp)
 	must(!ibv_post_recv(qp, &wr, &bad));
 }
 
+static struct ibv_ah *address_handle(struct dut *dut, struct ibv_qp *qp)
+{
+	if (!qp->qp_context) {
+		struct ibv_ah_attr address = verbs_address(dut);
+
+		qp->qp_context = ibv_create_ah(dut->pd, &address);
+		must(qp->qp_context);
+	}
+	return qp->qp_context;
+}
+
 void traffic_post_send(struct dut *dut, struct ibv_qp *from, const struct ibv_qp *to,
 		       enum ibv_wr_opcode opcode, size_t size)
 {
@@ -41,11 +52,7 @@ void traffic_post_send(struct dut *dut, struct ibv_qp *from, const struct ibv_qp
 
 	must(size <= TRAFFIC_MAX_SIZE);
 	if (from->qp_type == IBV_QPT_UD) {
-		struct ibv_ah_attr address = verbs_address(dut);
-
-		from->qp_context = from->qp_context ?: ibv_create_ah(dut->pd, &address);
-		must(from->qp_context);
-		wr.wr.ud.ah = from->qp_context;
+		wr.wr.ud.ah = address_handle(dut, from);
 		wr.wr.ud.remote_qpn = to->qp_num;
 		wr.wr.ud.remote_qkey = QP_QKEY;
 	}
