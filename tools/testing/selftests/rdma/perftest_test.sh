@@ -13,26 +13,18 @@ traffic()
 		jq -r '.[0] | [.rdma_tx_packets, .rdma_tx_bytes, .rdma_rx_packets, .rdma_rx_bytes][]'
 }
 
-listening()
-{
-	[ -n "$(ss -Hlt 'sport = 18515')" ]
-}
-
 # measure PROGRAM PACKETS BYTES: what each message of 4 KiB takes, in both directions.
 measure()
 {
-	# With no timeout, a slow guest never sends a packet twice.
-	local run=("$1" -d rxe0 -x 1 -F -m 1024 -s 4096 -n "$messages" -u 0 -t 4) before after
+	local before after
 
 	# Auto mode makes the counts pass through sets that are gone by the end.
 	rdma statistic qp set link rxe0/1 auto pid on
 	defer rdma statistic qp set link rxe0/1 auto off
 	mapfile -t before < <(traffic)
-	"${run[@]}" &
-	defer stop $!
-	eventually listening
-	"${run[@]}" 127.0.0.1
-	wait $!
+	perftest "$1" -d rxe0 -s 4096 -n "$messages"
+	wait "$client"
+	wait "$server"
 	mapfile -t after < <(traffic)
 	expect_eq "$((after[0] - before[0])) $((after[1] - before[1]))" \
 		"$((messages * $2)) $((messages * $3))"

@@ -48,3 +48,23 @@ hold()
 	read -ra held <&"$fd"
 	exec {fd}<&-
 }
+
+perftest_listens()
+{
+	[ -n "$(ss -Hlt 'sport = 18515')" ]
+}
+
+# perftest PROGRAM ARG...: start both ends, as the processes $server and $client.
+perftest()
+{
+	# With no timeout, a slow guest never sends a packet twice.
+	local run=("$@" --gid-index=1 --CPU-freq --mtu=1024 --qp-timeout=0 --tx-depth=4)
+
+	"${run[@]}" &
+	server=$!
+	defer stop "$server"
+	eventually perftest_listens
+	"${run[@]}" 127.0.0.1 &
+	client=$!
+	defer stop "$client"
+}

@@ -53,12 +53,18 @@ defer()
 	deferred="$(printf '%q ' "$@"); $deferred"
 }
 
-run_case()
+# run_strictly COMMAND...: in a subshell, stop at the first failure, and honour defer.
+run_strictly()
 {
 	set -eE -o pipefail
 	deferred=
 	trap 'echo "line $LINENO: failed: $BASH_COMMAND" >&2' ERR
 	trap 'trap - ERR; set +e; eval "$deferred"' EXIT
+	"$@"
+}
+
+run_case()
+{
 	! declare -F setup > /dev/null || setup
 	"test_$1"
 }
@@ -75,7 +81,7 @@ run_cases()
 	for variant in "${variants[@]}"; do
 		for name in "${cases[@]#test_}"; do
 			scratch=$(mktemp -d)
-			(run_case "$name") > "$scratch.log" 2>&1
+			(run_strictly run_case "$name") > "$scratch.log" 2>&1
 			status=$?
 			[ $status = 0 ] || sed 's/^/# /' "$scratch.log"
 			ktap_test_result "${variant:+$variant.}$name" test $status = 0
