@@ -14,7 +14,7 @@ model ib0 inject qp "${held[0]}" tx_packets=500 tx_bytes=2048000 packet_seq_err=
 rdma statistic show link "$dev/1" > /dev/null
 model ib0 inject qp "${held[0]}" packet_seq_err=3000000000
 show "rdma -j statistic qp show link $dev/1 |
-  jq -c '.[] | {pid, lqpn, out_of_buffer, packet_seq_err}'"
+  jq -Mc '.[] | {pid, lqpn, out_of_buffer, packet_seq_err}'"
 
 heading "mlx5 (model): the port's totals; port_xmit_data is in units of 4 bytes"
 show "(cd /sys/class/infiniband/$dev/ports/1 &&
@@ -22,4 +22,4 @@ show "(cd /sys/class/infiniband/$dev/ports/1 &&
 
 heading 'mlx5 (model): a memory region that pages on demand'
 hold hold_mr ib0
-show "rdma statistic mr show dev $dev | grep page_"
+show 'rdma statistic show mr | grep page_'

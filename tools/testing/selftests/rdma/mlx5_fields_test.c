@@ -142,7 +142,7 @@ TEST_F(on, pma_traffic_is_in_words_and_a_polled_file_is_fresh)
 /* A function of its own, since what has saturated stays so. */
 static const struct dut_kind fresh = { .name = "fresh", .driver = "mlx5", .model = "mlx5" };
 
-TEST(new_device_starts_at_zero_and_pma_errors_saturate)
+TEST(new_device_starts_at_zero_and_pma_errors_saturate_until_reset)
 {
 	struct values files;
 	struct dut dut;
@@ -162,6 +162,10 @@ TEST(new_device_starts_at_zero_and_pma_errors_saturate)
 		sim_inject(&dut, "port %s=%llu", name, 1ULL << 33);
 		EXPECT_EQ((1ULL << pma_errors[i].width) - 1, pma_counter(&dut, name));
 	}
+
+	sim_inject(&dut, "pma_reset");
+	sleep_ms(20);
+	EXPECT_EQ(0, pma_counter(&dut, "symbol_error"));
 }
 
 TEST(old_device_offers_the_basic_queue_counters)

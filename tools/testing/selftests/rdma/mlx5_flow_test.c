@@ -11,13 +11,15 @@ TEST_F(on, flow_counts_the_packets_that_it_matches)
 	struct ibv_qp *qp = qp_create(DUT, IBV_QPT_RAW_PACKET, IBV_QPS_RTR);
 	struct ibv_counters *counters;
 	struct {
+		/* The specs must follow the attributes with no gap. */
+		__u32 alignment;
 		struct ibv_flow_attr attr;
 		struct ibv_flow_spec_counter_action count;
 		struct ibv_flow_spec_eth eth;
 	} rule = {
-		{ .size = sizeof(rule), .num_of_specs = 2, .port = DUT->port },
-		{ IBV_FLOW_SPEC_ACTION_COUNT, sizeof(rule.count) },
-		{ IBV_FLOW_SPEC_ETH, sizeof(rule.eth), .val.dst_mac = { 2, 0, 0, 0, 0, 1 } },
+		.attr = { .num_of_specs = 2, .port = DUT->port },
+		.count = { IBV_FLOW_SPEC_ACTION_COUNT, sizeof(rule.count) },
+		.eth = { IBV_FLOW_SPEC_ETH, sizeof(rule.eth), { { 2, 0, 0, 0, 0, 1 } } },
 	};
 	struct ibv_flow *flow;
 	uint64_t values[2];

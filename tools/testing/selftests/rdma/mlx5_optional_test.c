@@ -47,9 +47,7 @@ TEST_F(on, each_counts_its_own_packets)
 	sim_inject(DUT, "qp %u rx_packets=2 opcode=0x81", qpn);
 	sim_inject(DUT, "qp %u tx_packets=4 opcode=0x81", qpn);
 	sim_inject(DUT, "qp %u rx_packets=8 tx_packets=16", qpn);
-	/* InfiniBand packets have no IP header to carry a mark. */
-	if (variant->kind == &dut_mlx5_roce)
-		EXPECT_EQ(marked + 1, port_counter(DUT, MARKED));
+	EXPECT_EQ(marked + 1, port_counter(DUT, MARKED));
 	EXPECT_EQ(in + 2, port_counter(DUT, CNP_IN));
 	EXPECT_EQ(out + 4, port_counter(DUT, CNP_OUT));
 }
@@ -77,7 +75,8 @@ TEST_F(on, failure_changes_nothing_and_the_retry_works)
 	for (int nth = 1; nth <= 3; nth++) {
 		sim_write(DUT, "fail", "SET_FLOW_TABLE_ENTRY %d", nth);
 		EXPECT_NE(0, nldev_optional(DUT, MARKED, CNP_IN, NULL));
-		EXPECT_TRUE(!enabled(DUT, MARKED) && !enabled(DUT, CNP_IN) && enabled(DUT, CNP_OUT));
+		EXPECT_FALSE(enabled(DUT, MARKED) || enabled(DUT, CNP_IN));
+		EXPECT_TRUE(enabled(DUT, CNP_OUT));
 	}
 	sim_write(DUT, "fail", "none");
 	EXPECT_EQ(0, nldev_optional(DUT, MARKED, CNP_IN, NULL));

@@ -61,9 +61,10 @@ TEST(old_device_has_auto_mode_and_no_optional_counters)
 	ASSERT_EQ(1, reply.count);
 	EXPECT_EQ(3, value_of(&reply.entries[0].values, "out_of_buffer"));
 
+	EXPECT_REFUSED(EOPNOTSUPP, nldev_optional(&dut, "cc_rx_ce_pkts", NULL));
 	ASSERT_EQ(0, nldev_status(&dut, &reply));
-	for (unsigned int i = 0; i < reply.top.values.count; i++)
-		EXPECT_FALSE(reply.top.values.at[i].optional);
+	EXPECT_EQ(NULL, value_find(&reply.top.values, "cc_rx_cnp_pkts"));
+	dut_reset(&dut);
 }
 
 TEST_HARNESS_MAIN

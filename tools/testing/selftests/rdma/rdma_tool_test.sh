@@ -82,7 +82,7 @@ test_optional_counters()
 test_mr()
 {
 	hold hold_mr ib0
-	expect_in "$(rdma statistic mr show dev "$dev")" \
+	expect_in "$(rdma statistic show mr | grep "dev $dev ")" \
 		'page_faults 4 page_invalidations 2 page_prefetch 8'
 }
 

@@ -56,7 +56,7 @@ FIXTURE_TEARDOWN_PARENT(on)
 /* The request fails with @error, and the kernel says why. */
 #define EXPECT_REFUSED(error, request) do {	\
 	EXPECT_EQ(-(error), request);		\
-	EXPECT_STRNE("", nldev_extack());	\
+	EXPECT_NE(0, strlen(nldev_extack()));	\
 } while (0)
 
 #endif
