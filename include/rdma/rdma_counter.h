@@ -34,19 +34,31 @@ struct rdma_stat_binding {
 };
 
 /**
- * struct rdma_stat_qp - a QP's place in the counter engine
+ * struct rdma_stat_queue - the place of a QP or a WQ in the counter engine
  * @bindings: indexed by &rdma_stat_table.slot
  * @port: the port that it counts in, or NULL while it has none
  * @set: the administrator's set that it belongs to, if any
  * @running: it has gone past INIT
  * @missed: its cgroup has been told that it counts elsewhere
+ * @watches: those that follow it
+ * @is_wq: it is a WQ; set before its first watch
+ * @followed: a set or a watch has pointed to it at some time
+ * @dying: the device is destroying it, and must hear no more of it
+ * @stray: it may have a source of its own that it no longer needs
+ * @uncounted: a bit for each slot in which its set wants it and does not count it
  */
-struct rdma_stat_qp {
+struct rdma_stat_queue {
 	struct rdma_stat_binding bindings[RDMA_STAT_SLOTS];
 	struct rdma_stat_port *port;
 	struct rdma_stat_set *set;
 	bool running;
 	bool missed;
+	struct hlist_head watches;
+	bool is_wq;
+	bool followed;
+	bool dying;
+	bool stray;
+	u8 uncounted;
 };
 
 /**

@@ -16,6 +16,7 @@
 
 struct rdma_stat_group;
 struct rdma_stat_link;
+struct rdma_stat_account;
 
 /**
  * enum rdma_stat_unit - what one step of a field stands for
@@ -87,7 +88,7 @@ enum rdma_stat_table_flags {
  * @fields: the counters
  * @num_fields: how many there are
  * @flags: &enum rdma_stat_table_flags
- * @slot: for a table with @bind, its index in &rdma_stat_qp.bindings
+ * @slot: for a table with @bind, its index in &rdma_stat_queue.bindings
  * @read: store the present value of each of the source's fields, without
  *	clearing any. May take as long as the firmware does; only one call per
  *	port and table runs at a time. -ENODATA says that the source is away for
@@ -96,9 +97,17 @@ enum rdma_stat_table_flags {
  * @alloc: make a source that reads zero, and set its id or priv. Returns -ENOSPC
  *	when the device has none to spare.
  * @free: undo @alloc. No queue counts in the source any more.
+ * @enable: for an optional table, optional; make the source that @alloc has just
+ *	made the port's default one. @free undoes this too.
  * @bind: make a QP count in a source, or with NULL in the default one. Either
- *	refuses and changes nothing, or calls rdma_stat_binding_want().
+ *	refuses and changes nothing, or calls rdma_stat_binding_want(). It refuses
+ *	an exclusive source if the QP could cause an event before it counts there.
+ *	For an optional table it takes effect at once, and never refuses NULL.
+ * @bind_wq: optional, beside @bind; the same for a WQ
  * @exclusive: optional; whether a QP on this port must not share its source
+ * @counts: optional; whether a QP, or with NULL a WQ, can move a field
+ * @capacity: optional; how many sources @alloc can make on the whole device.
+ *	Unprivileged users get a share of that.
  */
 struct rdma_stat_table {
 	const char *name;
@@ -111,9 +120,13 @@ struct rdma_stat_table {
 	int (*read)(struct rdma_stat_source *source, u64 *values);
 	int (*alloc)(struct rdma_stat_source *source);
 	void (*free)(struct rdma_stat_source *source);
+	int (*enable)(struct rdma_stat_source *source);
 	int (*bind)(struct ib_qp *qp, struct rdma_stat_source *source,
 		    struct netlink_ext_ack *extack);
+	int (*bind_wq)(struct ib_wq *wq, struct rdma_stat_source *source);
 	bool (*exclusive)(struct ib_qp *qp, u32 port_num);
+	bool (*counts)(struct ib_qp *qp, const struct rdma_stat_field *field);
+	unsigned int (*capacity)(struct ib_device *device);
 };
 
 #define RDMA_STAT_FIELDS(array) .fields = (array), .num_fields = ARRAY_SIZE(array)
@@ -130,6 +143,7 @@ struct rdma_stat_table {
  *	than their kind admits. They then pass through unextended.
  * @required: tells the alloc operation that a QP cannot work without this source,
  *	since the table's exclusive operation says so
+ * @exclusive: it was made for one queue alone
  */
 struct rdma_stat_source {
 	struct ib_device *device;
@@ -140,16 +154,17 @@ struct rdma_stat_source {
 	void *priv;
 	bool may_fall;
 	bool required;
+	bool exclusive;
 
 	/* private: the engine's, under the lock of the port */
 	bool allocated;
-	bool exclusive;
 	bool retiring;
 	bool discard;
 	int error;
 	unsigned int refs;
 	struct rdma_stat_group *group;
 	struct rdma_stat_link *owner;
+	struct rdma_stat_account *account;
 	struct list_head node;
 	struct list_head links;
 	struct list_head queued;

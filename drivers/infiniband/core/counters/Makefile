@@ -15,6 +15,7 @@ ib_core-y += $(addprefix counters/, \
 	pma.o \
 	pma_agent.o \
 	qp.o \
+	quota.o \
 	refresh.o \
 	set.o \
 	snapshot.o \
@@ -23,6 +24,7 @@ ib_core-y += $(addprefix counters/, \
 	sysfs.o \
 	track.o \
 	view.o \
+	watch.o \
 	)
 
 obj-$(CONFIG_INFINIBAND_COUNTERS_KUNIT_TEST) += counters/tests/

@@ -44,6 +44,7 @@ struct stat_files;
 struct stat_job;
 struct stat_legacy;
 struct stat_pma_agent;
+struct stat_watch;
 
 /**
  * struct rdma_stat_group - a table on a port
@@ -55,6 +56,7 @@ struct stat_pma_agent;
  * @enabled: for an optional table, a bit for each field that is on
  * @tracked: those of them that are on only for accounting by cgroup
  * @optional: for an optional table, the default source while a field is on
+ * @watches: those that follow a queue here, under the config lock
  * @sources: all sources
  * @num_sources: how many
  * @queue: the sources that await a query, in the order of their tickets
@@ -80,6 +82,7 @@ struct rdma_stat_group {
 	unsigned long enabled;
 	unsigned long tracked;
 	struct rdma_stat_source *optional;
+	struct hlist_head watches;
 
 	struct list_head sources;
 	unsigned int num_sources;
@@ -177,6 +180,7 @@ struct stat_reader {
  * @stopped: the device is unregistered, and is queried no more
  * @lifespan: the age in milliseconds that hw_counters/ accepts
  * @auto_mask: how new QPs are grouped into sets, or 0
+ * @auto_optional: the sets that auto mode makes want the optional tables
  * @num_sets: how many sets there are
  * @jobs: by cgroup id; its lock lets readers take a reference
  * @reaper: drops the jobs of removed cgroups
@@ -200,6 +204,7 @@ struct rdma_stat_port {
 	bool stopped;
 	unsigned int lifespan;
 	u32 auto_mask;
+	bool auto_optional;
 	unsigned int num_sets;
 	struct xarray jobs;
 	struct delayed_work reaper;
@@ -219,6 +224,7 @@ struct rdma_stat_port {
  * @sets: by id; its lock lets readers take a reference
  * @next_set: where the search for a free id starts
  * @auto_sets: the sets that auto mode made, by key
+ * @accounts: what unprivileged users hold; see quota.c
  * @num_ports: the highest port number plus one
  * @ports: by number
  */
@@ -229,6 +235,7 @@ struct rdma_stat_device {
 	struct xarray sets;
 	u32 next_set;
 	struct rhashtable auto_sets;
+	struct hlist_head accounts;
 	unsigned int num_ports;
 	struct rdma_stat_port ports[] __counted_by(num_ports);
 };
@@ -256,6 +263,9 @@ struct stat_set_key {
  * @key: its port, and what auto mode finds it by
  * @hash: in the device's auto_sets
  * @kernel: its QPs are the kernel's
+ * @optional: it wants the optional tables that count by QP, whenever they are
+ *	enabled; fixed before its first QP joins
+ * @incomplete: a bit for each slot whose totals lack the counts of some QP
  * @view: its totals
  * @shared: by slot, the source for those of its QPs that have none of their own
  * @qps: indexed by resource id; readers use the indexes only
@@ -268,6 +278,8 @@ struct rdma_stat_set {
 	struct stat_set_key key;
 	struct rhash_head hash;
 	bool kernel;
+	bool optional;
+	u8 incomplete;
 	struct stat_view *view;
 	struct rdma_stat_source *shared[RDMA_STAT_SLOTS];
 	struct xarray qps;
@@ -290,6 +302,34 @@ static inline bool stat_group_is(const struct rdma_stat_group *group, unsigned i
 static inline bool stat_field_enabled(const struct rdma_stat_group *group, unsigned int i)
 {
 	return !stat_group_is(group, RDMA_STAT_OPTIONAL) || test_bit(i, &group->enabled);
+}
+
+/* Whether @group has a default source, beside which queues can have others. */
+static inline bool stat_group_on(const struct rdma_stat_group *group)
+{
+	return !stat_group_is(group, RDMA_STAT_OPTIONAL) || group->optional;
+}
+
+static inline struct rdma_stat_queue *stat_qp_queue(struct ib_qp *qp)
+{
+	return &qp->real_qp->stats;
+}
+
+static inline struct rdma_stat_queue *stat_wq_queue(struct ib_wq *wq)
+{
+	WRITE_ONCE(wq->stats.is_wq, true);
+	return &wq->stats;
+}
+
+/* NULL for a WQ. */
+static inline struct ib_qp *stat_queue_qp(struct rdma_stat_queue *queue)
+{
+	return queue->is_wq ? NULL : container_of(queue, struct ib_qp, stats);
+}
+
+static inline struct ib_wq *stat_queue_wq(struct rdma_stat_queue *queue)
+{
+	return container_of(queue, struct ib_wq, stats);
 }
 
 static inline struct stat_lane *stat_lane(struct stat_view *view,
@@ -373,8 +413,40 @@ void stat_set_remove(struct ib_qp *qp);
 DEFINE_FREE(stat_set, struct rdma_stat_set *, if (_T) stat_set_put(_T))
 
 /* qp.c */
+struct rdma_stat_port *stat_queue_port(struct rdma_stat_queue *queue);
+bool stat_queue_counts(struct rdma_stat_queue *queue, const struct rdma_stat_group *group,
+		       unsigned int i);
+struct rdma_stat_source *stat_queue_own(struct rdma_stat_queue *queue,
+					const struct rdma_stat_group *group);
+int stat_queue_place(struct rdma_stat_queue *queue, struct rdma_stat_group *group,
+		     struct rdma_stat_set *set, struct netlink_ext_ack *extack);
+int stat_qp_place(struct ib_qp *qp, struct rdma_stat_group *group, struct rdma_stat_set *set,
+		  bool strict, struct netlink_ext_ack *extack);
+void stat_qp_note_shortfall(struct ib_qp *qp, struct rdma_stat_set *set);
 int stat_qp_move(struct ib_qp *qp, struct rdma_stat_port *port, struct rdma_stat_set *set,
 		 struct netlink_ext_ack *extack);
+
+/* watch.c, for front ends */
+struct stat_watch *stat_watch_begin(struct rdma_stat_queue *queue, struct rdma_stat_group *group);
+void stat_watch_request(struct stat_watch *watch, ktime_t since);
+int stat_watch_wait(struct stat_watch *watch, ktime_t since);
+u64 stat_watch_total(struct stat_watch *watch, unsigned int i);
+int stat_watch_end(struct stat_watch *watch);
+void stat_watch_free(struct stat_watch *watch);
+
+/* watch.c, for the engine */
+bool stat_watches_want(struct rdma_stat_queue *queue, const struct rdma_stat_group *group);
+int stat_watches_charge(struct rdma_stat_queue *queue, struct rdma_stat_group *group,
+			struct rdma_stat_account **account);
+int stat_watches_link(struct rdma_stat_queue *queue, struct rdma_stat_source *source);
+void stat_watches_moved(struct rdma_stat_queue *queue, struct rdma_stat_group *group);
+void stat_watches_follow(struct rdma_stat_queue *queue, struct rdma_stat_port *port);
+void stat_watches_disabled(struct rdma_stat_group *group);
+void stat_watches_orphan(struct rdma_stat_queue *queue);
+
+/* quota.c */
+struct rdma_stat_account *stat_quota_charge(struct rdma_stat_group *group, kuid_t uid, bool force);
+void stat_quota_release(struct rdma_stat_account *account);
 
 /* legacy.c, pma.c, pma_agent.c, sysfs.c */
 int stat_legacy_describe(struct rdma_stat_port *port);

@@ -21,7 +21,9 @@ void rdma_stat_port_groups(struct ib_device *device, u32 port_num,
 bool rdma_stat_modify_qp_begin(struct ib_qp *qp, const struct ib_qp_attr *attr, int attr_mask);
 void rdma_stat_modify_qp_end(struct ib_qp *qp, const struct ib_qp_attr *attr, int attr_mask,
 			     bool joined, int err);
+void rdma_stat_qp_dying(struct ib_qp *qp, bool dying);
 void rdma_stat_qp_destroyed(struct ib_qp *qp);
+int rdma_stat_destroy_wq(struct ib_wq *wq, struct ib_udata *udata);
 
 struct ib_device *ib_device_get_next(const struct net *net, unsigned long *index,
 				     unsigned long last);

@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Which source a QP counts in.
+ * Which source a queue, a QP or a WQ, counts in.
  *
- * For each table that can count by QP there is exactly one: its own if it must not
- * share, else its set's, else the port's default. Every source feeds the port, so
- * the port sees each event once. A QP's own source also feeds the QP's set.
+ * For each table that can count by queue there is exactly one: its own if it is
+ * watched or must not share, else its set's, else the port's default. Every source
+ * feeds the port, so the port sees each event once. A queue's own source also feeds
+ * its set and its watches.
+ *
+ * A queue that no longer needs its own source keeps it until the device lets it
+ * go. That costs a hardware set, and no counts.
  */
-#include "engine.h"
+#include "job.h"
 
 /**
  * rdma_stat_binding_want - accept the engine's choice of source for a queue
@@ -53,71 +57,233 @@ void rdma_stat_binding_leave(struct rdma_stat_binding *binding)
 }
 EXPORT_SYMBOL_GPL(rdma_stat_binding_leave);
 
-/* The source for a QP of @set, with a reference. */
-static struct rdma_stat_source *source_for(struct rdma_stat_group *group,
-					   struct rdma_stat_set *set, bool exclusive)
+/* The port that @queue counts in or, until it has one, the first. */
+struct rdma_stat_port *stat_queue_port(struct rdma_stat_queue *queue)
 {
-	unsigned int slot = group->table->slot;
+	struct rdma_stat_port *port = READ_ONCE(queue->port);
+	struct ib_qp *qp = stat_queue_qp(queue);
+	struct ib_device *device = qp ? qp->device : stat_queue_wq(queue)->device;
+
+	if (port)
+		return port;
+	if (qp && rdma_is_port_valid(device, qp->port))
+		return stat_port(device, qp->port);
+	return stat_port(device, rdma_start_port(device));
+}
+
+static bool queue_moves(struct rdma_stat_queue *queue, const struct rdma_stat_group *group,
+			unsigned int i)
+{
+	const struct rdma_stat_table *table = group->table;
+
+	if (!table->bind || (queue->is_wq && !table->bind_wq) || group->fields[i].port_only)
+		return false;
+	return !table->counts || table->counts(stat_queue_qp(queue), &group->fields[i]);
+}
+
+/* Whether a watch of @queue would measure field @i of @group. */
+bool stat_queue_counts(struct rdma_stat_queue *queue, const struct rdma_stat_group *group,
+		       unsigned int i)
+{
+	return stat_field_enabled(group, i) && queue_moves(queue, group, i);
+}
+
+/* Whether @set wants what its member @queue adds to @group. */
+static bool set_takes(const struct rdma_stat_set *set, struct rdma_stat_queue *queue,
+		      const struct rdma_stat_group *group)
+{
+	if (set->key.port != group->port)
+		return false;
+	if (!stat_group_is(group, RDMA_STAT_OPTIONAL))
+		return true;
+
+	for (unsigned int i = 0; set->optional && i < group->num_fields; i++) {
+		if (queue_moves(queue, group, i))
+			return true;
+	}
+	return false;
+}
+
+/* The source of @group that @queue has to itself, or NULL. */
+struct rdma_stat_source *stat_queue_own(struct rdma_stat_queue *queue,
+					const struct rdma_stat_group *group)
+{
+	struct rdma_stat_source *source = queue->bindings[group->table->slot].wanted;
+
+	return source && source->exclusive && source->group == group ? source : NULL;
+}
+
+/* With a reference. */
+static struct rdma_stat_source *shared_source(struct rdma_stat_group *group,
+					      struct rdma_stat_set *set)
+{
+	struct rdma_stat_source **shared, *source;
+
+	if (!set)
+		return NULL;
+
+	shared = &set->shared[group->table->slot];
+	if (!*shared) {
+		source = stat_source_create(group, set->view, false);
+		if (IS_ERR(source))
+			return source;
+		*shared = source;
+	}
+	return stat_source_get(*shared);
+}
+
+/* A new one. Whoever watches @queue pays for it, unless the driver needs it anyway. */
+static struct rdma_stat_source *own_source(struct rdma_stat_queue *queue,
+					   struct rdma_stat_group *group,
+					   struct rdma_stat_set *set, bool for_driver)
+{
+	struct rdma_stat_account *account = NULL;
 	struct rdma_stat_source *source;
+	int err;
 
-	if (!exclusive && (!set || set->shared[slot]))
-		return set ? stat_source_get(set->shared[slot]) : NULL;
+	err = for_driver ? 0 : stat_watches_charge(queue, group, &account);
+	if (err)
+		return ERR_PTR(err);
 
-	source = stat_source_create(group, set ? set->view : NULL, exclusive);
-	if (IS_ERR(source))
+	source = stat_source_create(group, set ? set->view : NULL, for_driver);
+	if (IS_ERR(source)) {
+		stat_quota_release(account);
 		return source;
+	}
 
-	source->exclusive = exclusive;
-	if (!exclusive)
-		set->shared[slot] = stat_source_get(source);
+	source->exclusive = true;
+	source->account = account;
+	err = stat_watches_link(queue, source);
+	if (err) {
+		stat_source_discard(source);
+		return ERR_PTR(err);
+	}
 	return source;
 }
 
-static int qp_place(struct ib_qp *qp, struct rdma_stat_group *group, struct rdma_stat_set *set,
-		    struct netlink_ext_ack *extack)
+/* Takes over the reference to @source, which may be an error. */
+static int queue_bind(struct rdma_stat_queue *queue, struct rdma_stat_group *group,
+		      struct rdma_stat_source *source, struct netlink_ext_ack *extack)
 {
 	const struct rdma_stat_table *table = group->table;
-	struct rdma_stat_source *old = qp->stats.bindings[table->slot].wanted;
-	bool exclusive = table->exclusive && table->exclusive(qp, group->port->num);
-	struct rdma_stat_source *source;
+	struct ib_qp *qp = stat_queue_qp(queue);
 	int err = 0;
 
-	if (exclusive && old && old->exclusive && old->group == group)
-		return stat_source_set_owner(old, set ? set->view : NULL);
-
-	source = source_for(group, set, exclusive);
 	if (source == ERR_PTR(-ENOSPC))
 		NL_SET_ERR_MSG(extack, "The device has no counter set to spare");
 	if (IS_ERR(source))
 		return PTR_ERR(source);
 
-	if (source != old)
-		err = table->bind(qp, source, extack);
+	if (source != queue->bindings[table->slot].wanted)
+		err = qp ? table->bind(qp, source, extack) :
+			   table->bind_wq(stat_queue_wq(queue), source);
+	if (!err)
+		stat_watches_moved(queue, group);
 	stat_source_put(source);
 	return err;
 }
 
-/* Make @qp count on @port, and in @set unless that is NULL. All or nothing. */
+/* Give @queue the source of @group that it is due as a member of @set, or of none. */
+int stat_queue_place(struct rdma_stat_queue *queue, struct rdma_stat_group *group,
+		     struct rdma_stat_set *set, struct netlink_ext_ack *extack)
+{
+	const struct rdma_stat_table *table = group->table;
+	struct rdma_stat_source *own = stat_queue_own(queue, group);
+	struct ib_qp *qp = stat_queue_qp(queue);
+	bool for_driver;
+
+	lockdep_assert_held(&group->port->stats->config);
+
+	if (queue->dying) {
+		queue->stray = true;
+		return 0;
+	}
+	if (!stat_group_on(group))
+		return queue_bind(queue, group, NULL, extack);
+	if (set && !set_takes(set, queue, group))
+		set = NULL;
+
+	for_driver = qp && table->exclusive && table->exclusive(qp, group->port->num);
+	if (for_driver || stat_watches_want(queue, group)) {
+		if (!own)
+			return queue_bind(queue, group, own_source(queue, group, set, for_driver),
+					  extack);
+	} else if (!own) {
+		return queue_bind(queue, group, shared_source(group, set), extack);
+	} else if (queue_bind(queue, group, shared_source(group, set), NULL)) {
+		queue->stray = true;
+	} else {
+		return 0;
+	}
+	return stat_source_set_owner(own, set ? set->view : NULL);
+}
+
+/*
+ * As stat_queue_place(), but @set does without @qp in an optional table that is
+ * full or, unless @strict, that fails in any way.
+ */
+int stat_qp_place(struct ib_qp *qp, struct rdma_stat_group *group, struct rdma_stat_set *set,
+		  bool strict, struct netlink_ext_ack *extack)
+{
+	struct rdma_stat_queue *queue = &qp->stats;
+	u8 slot = BIT(group->table->slot);
+	int err;
+
+	err = stat_queue_place(queue, group, set, extack);
+	if (!err) {
+		queue->uncounted &= ~slot;
+		return 0;
+	}
+	if (!stat_group_is(group, RDMA_STAT_OPTIONAL) || (strict && err != -ENOSPC) ||
+	    stat_watches_want(queue, group) || stat_queue_own(queue, group))
+		return err;
+
+	NL_SET_ERR_MSG(extack, "No room to count every QP's traffic; such sets leave it out");
+	queue->uncounted |= slot;
+	return queue_bind(queue, group, NULL, NULL);
+}
+
+/* Record what stat_qp_place() could not do, once there is no going back. */
+void stat_qp_note_shortfall(struct ib_qp *qp, struct rdma_stat_set *set)
+{
+	struct rdma_stat_queue *queue = &qp->stats;
+
+	if (!set || !queue->uncounted)
+		return;
+
+	WRITE_ONCE(set->incomplete, set->incomplete | queue->uncounted);
+	if (set->key.job)
+		stat_job_miss(set->key.port, set->key.job, qp);
+}
+
+/*
+ * Make @qp count on @port, and in @set unless that is NULL. All or nothing, but
+ * for shortfalls. Without @extack nobody would hear of an error, so that every
+ * failure of an optional table is one of those.
+ */
 int stat_qp_move(struct ib_qp *qp, struct rdma_stat_port *port, struct rdma_stat_set *set,
 		 struct netlink_ext_ack *extack)
 {
 	struct rdma_stat_group *group;
 	int err;
 
-	lockdep_assert_held(&port->stats->config);
-
 	stat_for_each_group(group, port) {
-		err = group->table->bind ? qp_place(qp, group, set, extack) : 0;
+		err = group->table->bind ? stat_qp_place(qp, group, set, extack, extack) : 0;
 		if (err)
 			goto err_undo;
 	}
+
+	if (set)
+		WRITE_ONCE(qp->stats.followed, true);
+	stat_qp_note_shortfall(qp, set);
 	return 0;
 
 err_undo:
 	list_for_each_entry_continue_reverse(group, &port->groups, node) {
 		if (group->table->bind)
-			qp_place(qp, group, qp->stats.set, NULL);
+			stat_qp_place(qp, group, qp->stats.set, false, NULL);
 	}
+	stat_qp_note_shortfall(qp, qp->stats.set);
 	return err;
 }
 
@@ -165,7 +331,8 @@ static bool modify_names_port(struct ib_qp *qp, const struct ib_qp_attr *attr, i
 	return attr_mask & IB_QP_PORT && attr_mask & IB_QP_STATE && attr->qp_state == IB_QPS_INIT &&
 	       !qp->stats.running && qp->device->stats &&
 	       rdma_is_port_valid(qp->device, attr->port_num) &&
-	       stat_port_has_sets(stat_port(qp->device, attr->port_num));
+	       (READ_ONCE(qp->stats.followed) ||
+		stat_port_has_sets(stat_port(qp->device, attr->port_num)));
 }
 
 /*
@@ -184,9 +351,11 @@ bool rdma_stat_modify_qp_begin(struct ib_qp *qp, const struct ib_qp_attr *attr, 
 	if (port->stopped)
 		return false;
 
-	qp->stats.port = port;
+	WRITE_ONCE(qp->stats.port, port);
 	if (qp->stats.set && qp->stats.set->key.port == port)
 		return false;
+
+	stat_watches_follow(&qp->stats, port);
 
 	/* A set belongs to one port, so a QP that changes ports leaves it. */
 	if (qp->stats.set && stat_qp_move(qp, port, NULL, NULL))
@@ -200,31 +369,88 @@ bool rdma_stat_modify_qp_begin(struct ib_qp *qp, const struct ib_qp_attr *attr, 
 	return qp->stats.set;
 }
 
+/* In its new state the device may let go of the sources that @qp had to keep. */
+static void qp_share_again(struct ib_qp *qp)
+{
+	struct rdma_stat_queue *queue = &qp->stats;
+
+	guard(mutex)(&qp->device->stats->config);
+	queue->stray = false;
+	for (int slot = 0; slot < RDMA_STAT_SLOTS; slot++) {
+		struct rdma_stat_source *source = queue->bindings[slot].wanted;
+
+		if (source && source->exclusive && !source->group->port->stopped)
+			stat_queue_place(queue, source->group, queue->set, NULL);
+	}
+}
+
 void rdma_stat_modify_qp_end(struct ib_qp *qp, const struct ib_qp_attr *attr, int attr_mask,
 			     bool joined, int err)
 {
-	if (!err && attr_mask & IB_QP_STATE)
+	if (!err && attr_mask & IB_QP_STATE) {
 		qp->stats.running = attr->qp_state != IB_QPS_RESET && attr->qp_state != IB_QPS_INIT;
+		if (READ_ONCE(qp->stats.stray))
+			qp_share_again(qp);
+	}
 	if (!err || !modify_names_port(qp, attr, attr_mask))
 		return;
 
 	guard(mutex)(&qp->device->stats->config);
 	if (joined && qp->stats.set && !stat_qp_move(qp, qp->stats.set->key.port, NULL, NULL))
 		stat_set_remove(qp);
-	qp->stats.port = rdma_is_port_valid(qp->device, qp->port) ?
-			 stat_port(qp->device, qp->port) : NULL;
+	WRITE_ONCE(qp->stats.port, rdma_is_port_valid(qp->device, qp->port) ?
+				   stat_port(qp->device, qp->port) : NULL);
 }
 
-/* The device has let go of @qp, and nobody else can find it. */
-void rdma_stat_qp_destroyed(struct ib_qp *qp)
+/* Sets and watches can still reach a QP whose number the device has given away. */
+void rdma_stat_qp_dying(struct ib_qp *qp, bool dying)
+{
+	if (READ_ONCE(qp->stats.followed)) {
+		guard(mutex)(&qp->device->stats->config);
+		qp->stats.dying = dying;
+	}
+}
+
+static void queue_unbind(struct rdma_stat_queue *queue)
 {
 	for (int slot = 0; slot < RDMA_STAT_SLOTS; slot++) {
-		rdma_stat_binding_want(&qp->stats.bindings[slot], NULL);
-		rdma_stat_binding_leave(&qp->stats.bindings[slot]);
+		rdma_stat_binding_want(&queue->bindings[slot], NULL);
+		rdma_stat_binding_leave(&queue->bindings[slot]);
 	}
+}
 
-	if (qp->stats.set) {
+/* The device has let go of @qp, and only its set and its watches can find it. */
+void rdma_stat_qp_destroyed(struct ib_qp *qp)
+{
+	if (qp->stats.followed) {
 		guard(mutex)(&qp->device->stats->config);
+		stat_watches_orphan(&qp->stats);
 		stat_set_remove(qp);
 	}
+	queue_unbind(&qp->stats);
+}
+
+/* The driver frees @wq, so what is left to do afterwards is done on a copy. */
+int rdma_stat_destroy_wq(struct ib_wq *wq, struct ib_udata *udata)
+{
+	struct ib_device *device = wq->device;
+	struct rdma_stat_queue queue;
+	int err;
+
+	if (!wq->stats.followed)
+		return device->ops.destroy_wq(wq, udata);
+
+	guard(mutex)(&device->stats->config);
+	queue = wq->stats;
+	hlist_move_list(&wq->stats.watches, &queue.watches);
+
+	err = device->ops.destroy_wq(wq, udata);
+	if (err) {
+		hlist_move_list(&queue.watches, &wq->stats.watches);
+		return err;
+	}
+
+	stat_watches_orphan(&queue);
+	queue_unbind(&queue);
+	return 0;
 }

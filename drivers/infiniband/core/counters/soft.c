@@ -49,7 +49,8 @@ EXPORT_SYMBOL_GPL(rdma_stat_soft_read);
 int rdma_stat_soft_alloc(struct rdma_stat_source *source)
 {
 	/* Each index has at least one field, so there are no more indexes than fields. */
-	source->priv = kcalloc(source->group->table->num_fields, sizeof(atomic64_t), GFP_KERNEL);
+	source->priv = kcalloc(source->group->table->num_fields, sizeof(atomic64_t),
+			       GFP_KERNEL_ACCOUNT);
 	return source->priv ? 0 : -ENOMEM;
 }
 EXPORT_SYMBOL_GPL(rdma_stat_soft_alloc);

@@ -16,7 +16,7 @@ static struct rdma_stat_source *source_alloc(struct rdma_stat_group *group)
 {
 	struct rdma_stat_source *source;
 
-	source = kzalloc(struct_size(source, raw, group->num_fields), GFP_KERNEL);
+	source = kzalloc(struct_size(source, raw, group->num_fields), GFP_KERNEL_ACCOUNT);
 	if (!source)
 		return NULL;
 
@@ -184,6 +184,7 @@ static u64 source_put(struct rdma_stat_source *source, bool discard)
 		source->grace = get_state_synchronize_rcu();
 		if (--source->refs)
 			return 0;
+		stat_quota_release(source->account);
 		if (!group->port->stopped) {
 			source->retiring = true;
 			source->discard = discard;

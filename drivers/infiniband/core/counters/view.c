@@ -16,7 +16,8 @@ struct stat_view *stat_view_create(struct rdma_stat_port *port)
 	size_t size = struct_size_t(struct stat_view, totals, port->num_totals);
 	struct stat_view *view;
 
-	view = kzalloc(size + array_size(port->num_groups, sizeof(*view->lanes)), GFP_KERNEL);
+	view = kzalloc(size + array_size(port->num_groups, sizeof(*view->lanes)),
+		       GFP_KERNEL_ACCOUNT);
 	if (!view)
 		return NULL;
 
@@ -53,7 +54,7 @@ struct rdma_stat_link *stat_link_create(struct rdma_stat_source *source, struct 
 	struct stat_lane *lane = stat_lane(view, source->group);
 	struct rdma_stat_link *link;
 
-	link = kmalloc(sizeof(*link), GFP_KERNEL);
+	link = kmalloc(sizeof(*link), GFP_KERNEL_ACCOUNT);
 	if (!link)
 		return NULL;
 

@@ -37,6 +37,20 @@ int mlx5_ib_qp_bind_set(struct ib_qp *ibqp, struct rdma_stat_source *source,
 			struct netlink_ext_ack *extack);
 u16 mlx5_ib_qp_counters_id(struct mlx5_ib_qp *qp, u32 port_index);
 void mlx5_ib_qp_counters_modified(struct mlx5_ib_qp *qp, enum ib_qp_state old_state);
+int mlx5_ib_wq_bind_set(struct ib_wq *wq, struct rdma_stat_source *source);
+u16 mlx5_ib_wq_counters_id(struct mlx5_ib_rwq *rwq);
+void mlx5_ib_wq_counters_taken(struct mlx5_ib_rwq *rwq);
+
+static inline bool mlx5_ib_qp_is_raw(const struct mlx5_ib_qp *qp)
+{
+	return qp->type == IB_QPT_RAW_PACKET || qp->flags & IB_QP_CREATE_SOURCE_QPN;
+}
+
+/* The others have no queue in the firmware whose context could name a set. */
+static inline bool mlx5_ib_qp_has_set(const struct mlx5_ib_qp *qp)
+{
+	return qp->type != MLX5_IB_QPT_DCT && qp->type != IB_QPT_GSI && !qp->is_rss;
+}
 
 /* stats_rule.c */
 int mlx5_ib_describe_rules(struct mlx5_ib_dev *dev, struct rdma_stat_port *port);

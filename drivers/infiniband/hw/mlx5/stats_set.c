@@ -133,6 +133,24 @@ static void set_free(struct rdma_stat_source *source)
 	atomic_inc(&dev->spare_counter_sets);
 }
 
+/* A receive queue outside a transport QP can only drop packets for lack of buffers. */
+static bool set_counts(struct ib_qp *qp, const struct rdma_stat_field *field)
+{
+	if (qp && !mlx5_ib_qp_has_set(to_mqp(qp)))
+		return false;
+	return (qp && !mlx5_ib_qp_is_raw(to_mqp(qp))) ||
+	       field->offset == __mlx5_bit_off(query_q_counter_out, out_of_buffer);
+}
+
+/* What is left after the reserve and the default sets. */
+static unsigned int set_capacity(struct ib_device *device)
+{
+	struct mlx5_ib_dev *dev = to_mdev(device);
+	int sets = min_t(int, MLX5_CAP_GEN(dev->mdev, max_qp_cnt), MAX_SETS);
+
+	return max(sets - sets / RESERVE_SHARE - (int)dev->num_default_counter_sets, 0);
+}
+
 #define SET_TABLE(_prefix) {		\
 	.name = "queue",		\
 	.prefix = (_prefix),		\
@@ -142,6 +160,9 @@ static void set_free(struct rdma_stat_source *source)
 	.alloc = set_alloc,		\
 	.free = set_free,		\
 	.bind = mlx5_ib_qp_bind_set,	\
+	.bind_wq = mlx5_ib_wq_bind_set,	\
+	.counts = set_counts,		\
+	.capacity = set_capacity,	\
 }
 
 const struct rdma_stat_table mlx5_ib_set_table = SET_TABLE(NULL);
@@ -157,7 +178,6 @@ void mlx5_ib_default_sets_free(struct mlx5_ib_dev *dev)
 int mlx5_ib_default_sets_alloc(struct mlx5_ib_dev *dev)
 {
 	int count = mlx5_ib_stats_default_sets(is_mdev_switchdev_mode(dev->mdev), dev->num_ports);
-	int sets = min_t(int, MLX5_CAP_GEN(dev->mdev, max_qp_cnt), MAX_SETS);
 
 	for (int i = 0; i < count; i++) {
 		int id = cmd_alloc_set(dev->mdev);
@@ -170,7 +190,7 @@ int mlx5_ib_default_sets_alloc(struct mlx5_ib_dev *dev)
 		dev->port[dev->num_default_counter_sets++].default_counter_set = id;
 	}
 
-	atomic_set(&dev->spare_counter_sets, sets - sets / RESERVE_SHARE - count);
+	atomic_set(&dev->spare_counter_sets, set_capacity(&dev->ib_dev));
 	return 0;
 }
 
