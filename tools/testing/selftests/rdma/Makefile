@@ -12,8 +12,12 @@ TEST_PROGS_EXTENDED := $(wildcard *_bench.sh)
 TEST_FILES := lib
 EXTRA_CLEAN = $(OUTPUT)/obj
 
-CFLAGS += -O1 -g -Wall -MD -MP -pthread -I$(KSFT_DIR) $(KHDR_INCLUDES)
+# Where tools/rdmastat has been built.
+RDMASTAT_LIB ?= $(OUTPUT)/../lib
+
+CFLAGS += -O1 -g -Wall -MD -MP -pthread -I$(KSFT_DIR) $(KHDR_INCLUDES) -I../../../rdmastat/include
 LDLIBS += -Wl,--as-needed -libverbs -lrdmacm -lmnl
+LDLIBS += -L$(RDMASTAT_LIB) -Wl,-rpath,$(RDMASTAT_LIB) -lrdmastat
 
 OVERRIDE_TARGETS := 1
 include $(KSFT_DIR)/lib.mk
