@@ -14,17 +14,18 @@ PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
-MANDIR ?= $(PREFIX)/share/man
+DATADIR ?= $(PREFIX)/share
+MANDIR ?= $(DATADIR)/man
 PKG_CONFIG ?= pkg-config
 # Programs find the library beside their own directory. Empty for a distribution.
 RPATH ?= -Wl,-rpath,'$$ORIGIN/../lib'
 KHDR_INCLUDES ?= -idirafter ../../include/uapi
 
 LIB_PACKAGES := libibverbs libmnl
-CMD_PACKAGES :=
+CMD_PACKAGES := json-c ncursesw smartcols
 
 CFLAGS ?= -O2 -g
-override CFLAGS += -Wall -Wextra -fPIC -MD -MP
+override CFLAGS += -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers -fPIC -MD -MP
 override CPPFLAGS += -D_GNU_SOURCE -Iinclude $(KHDR_INCLUDES) \
 	$(shell $(PKG_CONFIG) --cflags $(LIB_PACKAGES) $(CMD_PACKAGES))
 
@@ -32,7 +33,7 @@ objects = $(patsubst %.c,$(O)/obj/%.o,$(wildcard $(1)/*.c))
 libs = $(if $(1),$(shell $(PKG_CONFIG) --libs $(1)))
 
 LIBRARY := $(O)/lib/librdmastat.so.$(VERSION)
-COMMAND := $(if $(wildcard cmd/*.c),$(O)/bin/rdmastat)
+COMMAND := $(O)/bin/rdmastat
 EXAMPLES := $(patsubst examples/%.c,$(O)/bin/%,$(wildcard examples/*.c))
 
 .PHONY: all install
@@ -64,6 +65,7 @@ install: $(LIBRARY) $(COMMAND)
 	install -Dm644 -t $(DESTDIR)$(LIBDIR) $(LIBRARY)
 	cp -P $(O)/lib/$(SONAME) $(O)/lib/librdmastat.so $(DESTDIR)$(LIBDIR)
 	install -Dm644 -t $(DESTDIR)$(INCLUDEDIR) include/*.h
+	install -Dm644 -t $(DESTDIR)$(INCLUDEDIR)/rdma ../../include/uapi/rdma/rdmastat.h
 	sed -e '/^#/d' -e 's|@VERSION@|$(VERSION)|' -e 's|@LIBDIR@|$(LIBDIR)|' \
 		-e 's|@INCLUDEDIR@|$(INCLUDEDIR)|' lib/librdmastat.pc.in |		\
 		install -Dm644 /dev/stdin $(DESTDIR)$(LIBDIR)/pkgconfig/librdmastat.pc
@@ -74,6 +76,8 @@ install: $(LIBRARY) $(COMMAND)
 			[ $$name.$$section = $$page ] || ln -sf $$page $$dir/$$name.$$section; \
 		done;									\
 	done
-	$(if $(COMMAND),install -D -t $(DESTDIR)$(BINDIR) $(COMMAND))
+	install -D -t $(DESTDIR)$(BINDIR) $(COMMAND)
+	install -Dm644 share/rdmastat.bash $(DESTDIR)$(DATADIR)/bash-completion/completions/rdmastat
+	install -Dm644 -t $(DESTDIR)$(DATADIR)/rdmastat share/alerts.yml
 
 -include $(wildcard $(O)/obj/*/*.d)
