@@ -196,8 +196,8 @@ static u16 answer(struct rdma_stat_port *port, const struct ib_pma_mad *request,
 		info->capability_mask = IB_PMA_CLASS_CAP_EXT_WIDTH;
 		return IB_MGMT_MAD_STATUS_SUCCESS;
 	}
-	if (!port->agent->group ||
-	    (header->attr_id != IB_PMA_PORT_COUNTERS && header->attr_id != IB_PMA_PORT_COUNTERS_EXT))
+	if (!port->agent->group || (header->attr_id != IB_PMA_PORT_COUNTERS &&
+				    header->attr_id != IB_PMA_PORT_COUNTERS_EXT))
 		return IB_MGMT_MAD_STATUS_UNSUPPORTED_METHOD_ATTRIB;
 
 	/* Both attributes begin by repeating which port and counters were selected. */

@@ -52,7 +52,7 @@ int mlx4_ib_qp_bind_set(struct ib_qp *ibqp, struct rdma_stat_source *source,
 
 	guard(mutex)(&qp->mutex);
 	if (qp->state != IB_QPS_RESET && qp->state != IB_QPS_INIT) {
-		NL_SET_ERR_MSG(extack, "The QP took its counter set at RTR, and keeps it until reset");
+		NL_SET_ERR_MSG(extack, "The QP took its counter set at RTR, and must be reset");
 		return -EBUSY;
 	}
 	rdma_stat_binding_want(qp_binding(qp), source);

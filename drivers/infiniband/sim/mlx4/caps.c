@@ -51,7 +51,7 @@ static const struct field capabilities[] = {
 	{ 0x2f, 1, 24 },			/* in all */
 	{ 0x2d, 1, 17 },			/* segmentation offload */
 	{ 0x2e, 1, 0x30 | 7 },			/* both RSS hashes, and the table */
-	{ 0x35, 1, 15 },			/* acknowledgement delay */
+	{ 0x35, 1, 15 },			/* acknowledgment delay */
 	{ 0x37, 1, MLX4_SIM_PORTS },
 	{ 0x38, 1, 30 },			/* message size */
 	{ 0x40, 8, FEATURES },

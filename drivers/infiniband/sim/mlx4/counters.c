@@ -16,7 +16,7 @@
 #define NO_QP			U32_MAX
 
 /* The words of a diagnostic report. */
-static const char * const diagnostics[MLX4_SIM_DIAG_SIZE / 4] = {
+static const char * const diagnostics[MLX4_SIM_DIAG_WORDS] = {
 	[0] = "rq_num_lle", "sq_num_lle", "rq_num_lqpoe", "sq_num_lqpoe",
 	[6] = "rq_num_lpe", "sq_num_lpe", "rq_num_wrfe", "sq_num_wrfe",
 	[11] = "sq_num_mwbe",

@@ -61,6 +61,7 @@ static void gather(struct mlx4_sim *fn, const struct mlx4_wqe_ctrl_seg *control)
 	const void *end = (void *)control +
 			  (control->qpn_vlan.fence_size & SEGMENT_COUNT) * SEGMENT_SIZE;
 	const struct mlx4_wqe_data_seg *segment = (void *)(control + 1);
+	void *mad = &fn->sent_mad;
 	size_t done = 0;
 
 	while ((void *)segment < end) {
@@ -72,7 +73,7 @@ static void gather(struct mlx4_sim *fn, const struct mlx4_wqe_ctrl_seg *control)
 			continue;
 		}
 		size = min(size, sizeof(fn->sent_mad) - done);
-		memcpy((void *)&fn->sent_mad + done, rdma_sim_dma(be64_to_cpu(segment->addr)), size);
+		memcpy(mad + done, rdma_sim_dma(be64_to_cpu(segment->addr)), size);
 		done += size;
 		segment++;
 	}
@@ -88,7 +89,8 @@ static bool send_one(struct mlx4_sim *fn, struct mlx4_sim_qp *qp, u32 qpn)
 		.owner_sr_opcode = MLX4_CQE_IS_SEND_MASK | MLX4_OPCODE_SEND,
 	};
 
-	if (!control || odd_lap != !!(be32_to_cpu(READ_ONCE(control->owner_opcode)) & REQUEST_PARITY))
+	if (!control ||
+	    odd_lap != !!(be32_to_cpu(READ_ONCE(control->owner_opcode)) & REQUEST_PARITY))
 		return false;
 	dma_rmb();
 	gather(fn, control);
@@ -162,7 +164,8 @@ static int receive(struct mlx4_sim *fn, unsigned int port, const struct ib_pma_m
 
 int mlx4_sim_inject_query(struct mlx4_sim *fn, struct rdma_sim_event *event)
 {
-	u16 attribute = rdma_sim_take(event, "attribute", be16_to_cpu(IB_PMA_PORT_COUNTERS), U16_MAX);
+	u16 absent = be16_to_cpu(IB_PMA_PORT_COUNTERS);
+	u16 attribute = rdma_sim_take(event, "attribute", absent, U16_MAX);
 	u16 clear = rdma_sim_take(event, "clear", 0, U16_MAX);
 	struct ib_pma_mad mad = {
 		.mad_hdr.base_version = IB_MGMT_BASE_VERSION,

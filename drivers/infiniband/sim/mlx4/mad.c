@@ -22,14 +22,16 @@
  * @select: its bit in the CounterSelect of a request to clear it
  * @shift: 2 if it shows bytes in words
  */
-static const struct pma_field {
+struct pma_field {
 	const char *key;
 	bool extended;
 	u8 offset;
 	u8 size;
 	u16 select;
 	u8 shift;
-} pma_fields[MLX4_SIM_PMA_FIELDS] = {
+};
+
+static const struct pma_field pma_fields[MLX4_SIM_PMA_FIELDS] = {
 	/* Sent bytes, received bytes, sent packets and received packets, twice. */
 	{ NULL, false, 24, 4, BIT(12), 2 },
 	{ NULL, false, 28, 4, BIT(13), 2 },

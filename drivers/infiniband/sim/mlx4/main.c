@@ -42,7 +42,7 @@ static void mlx4_sim_reset(struct rdma_sim *sim)
 	struct mlx4_sim *fn = to_mlx4_sim(sim);
 
 	mlx4_sim_del_all(fn);
-	memset(&fn->state, 0, sizeof(fn->state));
+	memset_startat(fn, 0, slots);
 	mlx4_sim_clear_register(fn);
 	writel(0, sim->bar[0] + MLX4_SIM_ERROR_BUFFER);
 	writel(0, sim->bar[0] + MLX4_SIM_RESET);
@@ -85,7 +85,7 @@ static int mlx4_sim_inject(struct rdma_sim *sim, struct rdma_sim_event *event)
 	if (!strcmp(event->target, "crash"))
 		return crash(fn, event);
 	if (!query && strcmp(event->target, "port"))
-		return rdma_sim_error(sim, -EINVAL, "targets are qp, port, device, query and crash");
+		return rdma_sim_error(sim, -EINVAL, "expected qp, port, device, query or crash");
 	if (!mlx4_sim_port_exists(event->number))
 		return rdma_sim_error(sim, -ENOENT, "the ports are 1 and 2");
 	if (query)

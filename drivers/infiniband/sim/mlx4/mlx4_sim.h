@@ -23,6 +23,8 @@
 #define MLX4_SIM_LOG_SLOTS	5
 #define MLX4_SIM_PAGE_SHIFT	12
 #define MLX4_SIM_DIAG_SIZE	0x200
+#define MLX4_SIM_DIAG_WORDS	(MLX4_SIM_DIAG_SIZE / 4)
+#define MLX4_SIM_REPORTS	(1 + MLX4_SIM_PORTS)
 #define MLX4_SIM_PMA_FIELDS	13
 #define MLX4_SIM_GID_PREFIX	cpu_to_be64(0xfe80ULL << 48)
 
@@ -149,7 +151,6 @@ struct mlx4_sim_port {
  * @sim: for the common code
  * @objects: by kind, then by id
  * @sent_mad: the management datagram that the driver sent last
- * @state: what a reset clears
  * @slots: commands in flight, by the low bits of their token
  * @dead: the firmware crashed and takes no command
  * @event_queue: the EQ that gets all events but completions; 0 is reserved
@@ -166,18 +167,17 @@ struct mlx4_sim {
 	struct xarray objects[MLX4_SIM_NR_KINDS];
 	struct ib_mad sent_mad;
 
-	struct_group(state,
-		struct mlx4_sim_cmd slots[BIT(MLX4_SIM_LOG_SLOTS)];
-		bool dead;
-		u32 event_queue;
-		u64 mtt_base;
-		u32 group_size;
-		u32 special_qps;
-		u32 last_flow;
-		struct mlx4_sim_port ports[MLX4_SIM_PORTS];
-		struct mlx4_sim_traffic sets[MLX4_SIM_MAX_SETS];
-		__be32 diag[1 + MLX4_SIM_PORTS][MLX4_SIM_DIAG_SIZE / 4];
-	);
+	/* A reset clears all that follows. */
+	struct mlx4_sim_cmd slots[BIT(MLX4_SIM_LOG_SLOTS)];
+	bool dead;
+	u32 event_queue;
+	u64 mtt_base;
+	u32 group_size;
+	u32 special_qps;
+	u32 last_flow;
+	struct mlx4_sim_port ports[MLX4_SIM_PORTS];
+	struct mlx4_sim_traffic sets[MLX4_SIM_MAX_SETS];
+	__be32 diag[MLX4_SIM_REPORTS][MLX4_SIM_DIAG_WORDS];
 };
 
 static inline struct mlx4_sim *to_mlx4_sim(struct rdma_sim *sim)

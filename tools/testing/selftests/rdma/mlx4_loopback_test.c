@@ -146,9 +146,9 @@ TEST(bond_counts_both_of_its_ports_once)
 	struct dut dut;
 
 	dut_open(&dut, &kind);
-	shell("modprobe bonding max_bonds=0 && ip link add mlx4bond up type bond mode 1 && "
-	      "for port in /sys/class/infiniband/%s/device/net/*; do "
-	      "ip link set ${port##*/} master mlx4bond; done", dut.name);
+	shell("modprobe bonding max_bonds=0 && ip link add mlx4bond up type bond mode 1");
+	shell("ls %s | xargs -I{} ip link set {} master mlx4bond",
+	      sysfs_path(&dut, "../../device", "net"));
 	ASSERT_TRUE(eventually(bonded(&dut)));
 	dut_open(&dut, &kind);
 

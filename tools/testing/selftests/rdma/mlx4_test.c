@@ -53,7 +53,8 @@ TEST_F(on, port_counts_every_set_once)
 
 	for (int i = 0; i < ARRAY_SIZE(files); i++) {
 		ASSERT_EQ(0, sysfs_read(DUT, files[i].dir, files[i].name, &after));
-		EXPECT_EQ((many + 11) * files[i].step, after - before[i]) TH_LOG("%s", files[i].name);
+		EXPECT_EQ((many + 11) * files[i].step, after - before[i])
+			TH_LOG("%s", files[i].name);
 		if (!strcmp(files[i].dir, "counters"))
 			continue;
 		EXPECT_EQ(after, port_counter(DUT, files[i].name));
@@ -279,7 +280,7 @@ struct pma_reply {
 	__u8 rest[152];
 };
 
-static struct pma_reply query(struct dut *dut, const char *request)
+static struct pma_reply ask_pma(struct dut *dut, const char *request)
 {
 	static __u64 tid;
 	struct pma_reply reply;
@@ -305,7 +306,7 @@ TEST_F(on, fabric_gets_the_same_numbers)
 	mlx4_traffic(DUT, qp, 1ULL << 32);
 	ASSERT_EQ(0, ibv_destroy_qp(qp));
 
-	reply = query(DUT, "attribute=0x1d");
+	reply = ask_pma(DUT, "attribute=0x1d");
 	EXPECT_EQ(0x81, reply.method);
 	EXPECT_EQ(0, reply.status);
 	EXPECT_EQ(PORT_COUNTERS_EXTENDED, be16toh(reply.attribute));
@@ -316,14 +317,14 @@ TEST_F(on, fabric_gets_the_same_numbers)
 	EXPECT_EQ(pma_counter(DUT, "port_xmit_packets"), be64toh(reply.wide_packets[0]));
 	EXPECT_EQ(pma_counter(DUT, "port_rcv_packets"), be64toh(reply.wide_packets[1]));
 
-	reply = query(DUT, "");
+	reply = ask_pma(DUT, "");
 	EXPECT_EQ(PORT_COUNTERS, be16toh(reply.attribute));
 	for (int i = 0; i < ARRAY_SIZE(reply.narrow); i++)
 		EXPECT_EQ(UINT32_MAX, reply.narrow[i]);
 
-	EXPECT_EQ(MAD_UNSUPPORTED, be16toh(query(DUT, "attribute=0x10").status));
+	EXPECT_EQ(MAD_UNSUPPORTED, be16toh(ask_pma(DUT, "attribute=0x10").status));
 	/* Only the firmware's agent can be cleared. */
-	EXPECT_EQ(is_roce(DUT) ? MAD_UNSUPPORTED : 0, be16toh(query(DUT, "clear=0xf000").status));
+	EXPECT_EQ(is_roce(DUT) ? MAD_UNSUPPORTED : 0, be16toh(ask_pma(DUT, "clear=0xf000").status));
 }
 
 static __u64 device_counter(const struct dut *dut, const char *name)
@@ -393,7 +394,6 @@ TEST(old_firmware_has_diagnostics_for_the_device_only)
 	EXPECT_EQ(23, values.count);
 	EXPECT_EQ(NULL, value_find(&values, "sq_num_to"));
 
-	values.count = 0;
 	ASSERT_EQ(0, sysfs_scrape(&dut, "hw_counters", &values));
 	EXPECT_EQ(4, values.count);
 	EXPECT_EQ(0, sim_read(&dut, "refused", "total"));
@@ -421,22 +421,25 @@ TEST(port_without_a_set_shows_no_traffic)
 		mlx4_traffic(&dut, qp, 1);
 
 		EXPECT_EQ(0, sysfs_scrape(&dut, "counters", &values));
+		EXPECT_EQ(21 - 4, values.count);
+		EXPECT_EQ(NULL, value_find(&values, "port_xmit_data"));
 		EXPECT_EQ(0, sysfs_scrape(&dut, "hw_counters", &values));
 		EXPECT_NE(NULL, value_find(&values, "sq_num_to"));
-		EXPECT_EQ(NULL, value_find(&values, "port_xmit_data"));
 		EXPECT_EQ(NULL, value_find(&values, "rdma_tx_bytes"));
-		EXPECT_EQ(MAD_UNSUPPORTED, be16toh(query(&dut, "").status));
+		EXPECT_EQ(MAD_UNSUPPORTED, be16toh(ask_pma(&dut, "").status));
 	}
 }
 
 TEST(rss_traffic_counts_in_the_port)
 {
+	struct ibv_rwq_ind_table_init_attr table = {};
+	__u8 key[40] = {};
 	struct ibv_qp_init_attr_ex attr = {
 		.qp_type = IBV_QPT_RAW_PACKET,
 		.comp_mask = IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_IND_TABLE |
 			     IBV_QP_INIT_ATTR_RX_HASH,
 		.rx_hash_conf = {
-			IBV_RX_HASH_FUNC_TOEPLITZ, 40, (__u8 [40]){},
+			IBV_RX_HASH_FUNC_TOEPLITZ, sizeof(key), key,
 			IBV_RX_HASH_SRC_IPV4 | IBV_RX_HASH_DST_IPV4,
 		},
 	};
@@ -454,8 +457,8 @@ TEST(rss_traffic_counts_in_the_port)
 	ASSERT_NE(NULL, wq);
 	ASSERT_EQ(0, ibv_modify_wq(wq, &(struct ibv_wq_attr){ IBV_WQ_ATTR_STATE, IBV_WQS_RDY }));
 	attr.pd = dut.pd;
-	attr.rwq_ind_tbl = ibv_create_rwq_ind_table(dut.context,
-						    &(struct ibv_rwq_ind_table_init_attr){ 0, &wq });
+	table.ind_tbl = &wq;
+	attr.rwq_ind_tbl = ibv_create_rwq_ind_table(dut.context, &table);
 	qp = ibv_create_qp_ex(dut.context, &attr);
 	ASSERT_NE(NULL, qp);
 

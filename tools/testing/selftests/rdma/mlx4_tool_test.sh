@@ -45,16 +45,17 @@ busy_set()
 # The InfiniBand port's set is mlx4_core's, and keeps its counts.
 test_reloaded_driver_starts_at_zero()
 {
-	local link driver=/sys/bus/auxiliary/drivers/mlx4_ib.ib function
+	local link driver function
 
 	hold hold_qps "$dev/1"
 	model cx3 inject qp "${held[0]}" tx_packets=3
 	busy_set "$dev/1"
 	busy_set "$dev/2"
 
-	function=$(cd "/sys/class/infiniband/$dev/device" && echo mlx4_core.ib.*)
-	echo "$function" > $driver/unbind
-	echo "$function" > $driver/bind
+	function=$(realpath "/sys/class/infiniband/$dev"/device/mlx4_core.ib.*)
+	driver=$(realpath "$function/driver")
+	echo "${function##*/}" > "$driver/unbind"
+	echo "${function##*/}" > "$driver/bind"
 	dev=$(device_of cx3)
 	for link in "$dev/1" "$dev/2"; do
 		expect_eq "$(port_value "$link" rdma_tx_packets)" 0
@@ -66,7 +67,7 @@ has_new_index()
 	local index
 
 	index=$(rdma -j dev show "$dev" 2> /dev/null | jq '.[0].ifindex')
-	[ -n "$index" ] && [ "$index" != "$1" ]
+	[[ $index = [0-9]* && $index != "$1" ]]
 }
 
 # Start again from nothing, with the drivers' default steering if asked.
