@@ -3,6 +3,8 @@
  * QPs that block multicast loopback on a ConnectX-3's Ethernet port. The adapter
  * knows their packets by their counter set, so each has one to itself.
  */
+#include "lib/cgroup.h"
+#include "lib/genl.h"
 #include "lib/harness.h"
 #include "lib/mlx4.h"
 
@@ -86,6 +88,33 @@ TEST_F(on, joins_and_leaves_a_set_while_it_runs)
 	EXPECT_EQ(10, set_counter(DUT, id, "rdma_tx_packets"));
 	EXPECT_EQ(before + 111, sent(DUT));
 	EXPECT_FALSE(loops_back(DUT, qp, qp));
+}
+
+TEST_F(on, is_adopted_into_its_job_when_other_qps_cannot_be)
+{
+	struct ibv_qp *blocking, *plain;
+	const struct snapshot *snapshot;
+	struct swept swept;
+	__u64 rest;
+
+	rest = snap_value(snap_scope(snapshot_take(DUT), RDMASTAT_SCOPE_UNATTRIBUTED), COUNTER);
+	cgroup_enter("/mlx4");
+	blocking = mlx4_blocking_qp(DUT, IBV_QPS_RTS);
+	plain = qp_create(DUT, IBV_QPT_UD, IBV_QPS_RTS);
+	mlx4_traffic(DUT, blocking, 1);
+
+	ASSERT_EQ(0, track(DUT, true, &swept));
+	EXPECT_EQ(1, swept.moved);
+	EXPECT_EQ(1, swept.missed);
+	mlx4_traffic(DUT, plain, 2);
+	mlx4_traffic(DUT, blocking, 4);
+	mlx4_traffic(DUT, qp_create(DUT, IBV_QPT_UD, IBV_QPS_RTS), 8);
+
+	snapshot = snapshot_take(DUT);
+	EXPECT_EQ(12, snap_value(snap_cgroup(snapshot, "/mlx4"), COUNTER));
+	EXPECT_EQ(rest + 3, snap_value(snap_scope(snapshot, RDMASTAT_SCOPE_UNATTRIBUTED), COUNTER));
+	cgroup_enter("/");
+	cgroup_remove("/mlx4");
 }
 
 TEST_F(on, keeps_its_set_when_a_modification_fails)
