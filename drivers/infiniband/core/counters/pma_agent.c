@@ -80,18 +80,21 @@ static ssize_t file_show(struct ib_device *device, u32 port_num, struct ib_port_
 	struct agent_file *file = container_of(attr, struct agent_file, attr);
 	struct rdma_stat_port *port = stat_port(device, port_num);
 	struct stat_pma_agent *agent = port->agent;
-	ktime_t sweep;
+	ktime_t after;
 	int err;
 
 	if (file->field == ALWAYS_ZERO)
 		return sysfs_emit(buf, "0\n");
 
 	scoped_guard(spinlock, &port->lock) {
-		if (agent->sweep <= file->served)
+		ktime_t oldest = stat_lane(port->view, agent->group)->oldest;
+
+		/* Start a sweep, unless one has begun or ended since this file was read. */
+		if (max(agent->sweep, oldest) <= file->served)
 			agent->sweep = stat_now();
-		sweep = agent->sweep;
+		after = max(agent->sweep, file->served);
 	}
-	err = stat_port_refresh(agent->group, STAT_PMA_MAX_AGE, sweep);
+	err = stat_port_refresh(agent->group, STAT_PMA_MAX_AGE, after);
 	if (err)
 		return err;
 

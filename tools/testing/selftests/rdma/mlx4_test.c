@@ -244,6 +244,9 @@ TEST_F(on, scrape_costs_one_command_for_each_source)
 	for (int i = 0; i < sets; i++)
 		qp_in_new_set(DUT, &id);
 	mlx4_netdev_up(false);
+	/* Whichever file was polled last must not cost a second sweep. */
+	pma_counter(DUT, "port_xmit_packets");
+	pma_counter(DUT, "port_xmit_packets");
 	EXPECT_TRUE(eventually(scrape_cost(DUT, "counters") == (is_roce(DUT) ? 1 + sets : 2)));
 	EXPECT_TRUE(eventually(scrape_cost(DUT, "hw_counters") == 2 + sets));
 	mlx4_netdev_up(true);
