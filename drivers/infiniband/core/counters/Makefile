@@ -2,6 +2,7 @@
 # Included by the Makefile of ib_core.
 
 ib_core-y += $(addprefix counters/, \
+	bulk.o \
 	device.o \
 	genl.o \
 	genl_gen.o \
@@ -11,6 +12,10 @@ ib_core-y += $(addprefix counters/, \
 	nldev.o \
 	nldev_mr.o \
 	nldev_set.o \
+	object.o \
+	object_read.o \
+	object_spec.o \
+	object_target.o \
 	optional.o \
 	pma.o \
 	pma_agent.o \

@@ -6,6 +6,7 @@
 #include <linux/slab.h>
 
 #include "../core_priv.h"
+#include "bulk.h"
 #include "job.h"
 
 /* A table is refused for good if it is refused this many times in a row. */
@@ -232,6 +233,8 @@ void rdma_stat_unregister(struct ib_device *device)
 			group_stop(group);
 		stat_jobs_stop(port);
 	}
+	if (device->stats->flows)
+		group_stop(device->stats->flows->group);
 }
 
 void rdma_stat_release(struct ib_device *device)
@@ -252,6 +255,9 @@ void rdma_stat_release(struct ib_device *device)
 		stat_files_release(port);
 		stat_legacy_release(port);
 	}
+	if (stats->flows)
+		group_free(stats->flows->group);
+	kfree(stats->flows);
 	stat_sets_release(stats);
 	mutex_destroy(&stats->config);
 	kvfree(stats);

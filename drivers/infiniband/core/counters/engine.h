@@ -41,6 +41,7 @@
 #define STAT_NEVER		KTIME_MIN
 
 struct stat_files;
+struct stat_flows;
 struct stat_job;
 struct stat_legacy;
 struct stat_pma_agent;
@@ -225,6 +226,7 @@ struct rdma_stat_port {
  * @next_set: where the search for a free id starts
  * @auto_sets: the sets that auto mode made, by key
  * @accounts: what unprivileged users hold; see quota.c
+ * @flows: how it counts flows, if it does; see bulk.c
  * @num_ports: the highest port number plus one
  * @ports: by number
  */
@@ -236,6 +238,7 @@ struct rdma_stat_device {
 	u32 next_set;
 	struct rhashtable auto_sets;
 	struct hlist_head accounts;
+	struct stat_flows *flows;
 	unsigned int num_ports;
 	struct rdma_stat_port ports[] __counted_by(num_ports);
 };

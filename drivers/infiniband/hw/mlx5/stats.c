@@ -2,7 +2,7 @@
 /* Tells the counter engine which tables and sources each port of a device has. */
 #include <linux/mlx5/eswitch.h>
 
-#include "counters.h"
+#include "stats.h"
 #include "stats_plan.h"
 
 static unsigned int set_caps(struct mlx5_core_dev *mdev)
@@ -55,6 +55,11 @@ static int describe_stats(struct ib_device *device, u32 port_num, struct rdma_st
 	struct mlx5_ib_stats_plan plan = mlx5_ib_stats_plan(&shape, port_num);
 	int err = 0;
 
+	if (IS_ENABLED(CONFIG_INFINIBAND_USER_ACCESS) && !port_num)
+		err = mlx5_ib_describe_flows(dev, port);
+	if (err || !MLX5_CAP_GEN(mdev, max_qp_cnt))
+		return err;
+
 	if (plan.own_set || plan.vport)
 		err = add_sets(dev, port_num, port, plan.vport);
 
@@ -71,11 +76,10 @@ static const struct ib_device_ops stats_ops = {
 
 int mlx5_ib_counters_init(struct mlx5_ib_dev *dev)
 {
-	ib_set_device_ops(&dev->ib_dev, &mlx5_ib_counters_ops);
+	ib_set_device_ops(&dev->ib_dev, &stats_ops);
 	if (!MLX5_CAP_GEN(dev->mdev, max_qp_cnt))
 		return 0;
 
-	ib_set_device_ops(&dev->ib_dev, &stats_ops);
 	return mlx5_ib_default_sets_alloc(dev);
 }
 

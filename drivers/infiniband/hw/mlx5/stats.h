@@ -3,7 +3,7 @@
 #ifndef _MLX5_IB_STATS_H
 #define _MLX5_IB_STATS_H
 
-#include <rdma/rdma_stats.h>
+#include <rdma/rdma_stats_flow.h>
 
 #include "mlx5_ib.h"
 
@@ -51,6 +51,12 @@ static inline bool mlx5_ib_qp_has_set(const struct mlx5_ib_qp *qp)
 {
 	return qp->type != MLX5_IB_QPT_DCT && qp->type != IB_QPT_GSI && !qp->is_rss;
 }
+
+/* stats_flow.c */
+int mlx5_ib_describe_flows(struct mlx5_ib_dev *dev, struct rdma_stat_port *port);
+struct ib_counters *mlx5_ib_flow_counter(const struct ib_flow_attr *attr,
+					 const struct mlx5_ib_create_flow *ucmd,
+					 struct mlx5_flow_destination *dest);
 
 /* stats_rule.c */
 int mlx5_ib_describe_rules(struct mlx5_ib_dev *dev, struct rdma_stat_port *port);
