@@ -122,6 +122,15 @@ void cx5_flow_counter_add(struct cx5 *cx5, u32 id, const struct cx5_traffic *tra
 	counters->counts[id - counters->first].bytes += traffic->bytes;
 }
 
+/* For benchmarks, to tell the memory of the model from that of the drivers. */
+static size_t footprint(const struct cx5_flow_counters *counters)
+{
+	u32 count = counters->object.id + 1 - counters->first;
+
+	return kmalloc_size_roundup(struct_size(counters, counts, count)) +
+	       sizeof(struct xa_node) / XA_CHUNK_SIZE;
+}
+
 int cx5_alloc_flow_counter(struct rdma_sim *sim, const struct rdma_sim_opcode *op,
 			   void *in, void *out)
 {
@@ -149,6 +158,7 @@ int cx5_alloc_flow_counter(struct rdma_sim *sim, const struct rdma_sim_opcode *o
 		return MLX5_CMD_STAT_LIM_ERR;
 
 	counters->first = first;
+	sim->objects[CX5_FLOW_COUNTER_BYTES] += footprint(counters);
 	bitmap_set(cx5->flow_counter_ids, first, count);
 	MLX5_SET(alloc_flow_counter_out, out, flow_counter_id, first);
 	return MLX5_CMD_STAT_OK;
@@ -168,6 +178,7 @@ int cx5_dealloc_flow_counter(struct rdma_sim *sim, const struct rdma_sim_opcode 
 
 	bitmap_clear(cx5->flow_counter_ids, first, counters->object.id + 1 - first);
 	cx5->lowest_flow_counter = min(cx5->lowest_flow_counter, first);
+	sim->objects[CX5_FLOW_COUNTER_BYTES] -= footprint(counters);
 	cx5_delete(cx5, &counters->object);
 	return MLX5_CMD_STAT_OK;
 }

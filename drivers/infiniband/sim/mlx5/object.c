@@ -30,6 +30,7 @@ const char * const cx5_kind_names[CX5_NR_KINDS] = {
 	[CX5_FLOW_TABLE] = "flow_table",
 	[CX5_FLOW_GROUP] = "flow_group",
 	[CX5_FLOW_ENTRY] = "flow_entry",
+	[CX5_FLOW_COUNTER_BYTES] = "flow_counter_bytes",
 };
 
 static struct xa_limit ids_of(enum cx5_kind kind)

@@ -22,6 +22,7 @@ const struct dut_kind dut_siw = {
 const struct dut_kind dut_mlx5_ib = MLX5("ib0", "");
 const struct dut_kind dut_mlx5_roce = MLX5("roce0", "roce");
 const struct dut_kind dut_mlx5_old = MLX5("old0", "old");
+const struct dut_kind dut_mlx5_old_roce = MLX5("old1", "roce old");
 const struct dut_kind dut_mlx5_restricted_ib = MLX5("restricted0", "restricted");
 const struct dut_kind dut_mlx5_restricted_roce = MLX5("restricted1", "roce restricted");
 

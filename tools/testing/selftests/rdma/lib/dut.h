@@ -31,7 +31,7 @@ struct dut_kind {
 };
 
 extern const struct dut_kind dut_rxe, dut_siw;
-extern const struct dut_kind dut_mlx5_ib, dut_mlx5_roce, dut_mlx5_old;
+extern const struct dut_kind dut_mlx5_ib, dut_mlx5_roce, dut_mlx5_old, dut_mlx5_old_roce;
 extern const struct dut_kind dut_mlx5_restricted_ib, dut_mlx5_restricted_roce;
 extern const struct dut_kind dut_mlx4_ib, dut_mlx4_roce;
 
