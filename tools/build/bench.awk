@@ -39,10 +39,10 @@ function print_row(table, row,    u, unit, cell, verdict)
 		unit = units[table, u]
 		cell = table SUBSEP row SUBSEP unit
 		printf " %10s %10s %8s", shown("stock", cell), shown("patched", cell),
-		       ratio(cell) ? sprintf("%.2fx", ratio(cell)) : "-"
+		       ratio(cell) ? sprintf(ratio(cell) < 2 ? "%.3fx" : "%.1fx", ratio(cell)) : "-"
 		if (cell in target)
-			verdict = verdict sprintf("  %s: %s %s", met(cell) ? "met" : "MISSED",
-						  target[cell], unit)
+			verdict = verdict sprintf("  %s: %s " (target[cell] ~ /x$/ ? ">= %.3gx" : "<= %s"),
+						  met(cell) ? "met" : "MISSED", unit, target[cell])
 	}
 	print verdict
 }

@@ -24,7 +24,7 @@ static void add_sets(struct dut *dut, unsigned int count)
 
 /*
  * The commands of one read that finds nothing cached. The drivers' own commands and
- * a pause of the guest can only add some, so take the best of a few.
+ * a pause of the guest can only add some, so take the best of a few, unless it is far off.
  */
 static __u64 commands(struct dut *dut, int (*reader)(void *), __u64 expected)
 {
@@ -39,6 +39,8 @@ static __u64 commands(struct dut *dut, int (*reader)(void *), __u64 expected)
 		must(!reader(dut));
 		count = sim_read(dut, "commands", "total");
 		fewest = count < fewest ? count : fewest;
+		if (fewest > 10 * (expected + PORT_SOURCES))
+			break;
 	}
 	return fewest;
 }

@@ -7,6 +7,8 @@
 #include "lib/nldev.h"
 #include "lib/traffic.h"
 
+#define ROUNDS 30
+
 static const struct workload {
 	const char *name;
 	enum ibv_qp_type type;
@@ -14,30 +16,38 @@ static const struct workload {
 	size_t size;
 	unsigned int messages;
 } workloads[] = {
-	{ "UD send 64 B", IBV_QPT_UD, IBV_WR_SEND, 64, 4000 },
-	{ "RC send 64 B", IBV_QPT_RC, IBV_WR_SEND, 64, 4000 },
-	{ "RC write 64 KiB", IBV_QPT_RC, IBV_WR_RDMA_WRITE, 65536, 100 },
+	{ "UD send 64 B", IBV_QPT_UD, IBV_WR_SEND, 64, 100 },
+	{ "RC send 64 B", IBV_QPT_RC, IBV_WR_SEND, 64, 100 },
+	{ "RC write 64 KiB", IBV_QPT_RC, IBV_WR_RDMA_WRITE, 65536, 4 },
 };
 
+static __u64 one_round(struct dut *dut, const struct workload *load, struct ibv_qp *qp[2])
+{
+	__u64 packets = port_counter(dut, "sent_pkts"), start = now_ns(), ns;
+
+	traffic(dut, qp[0], qp[1], load->opcode, load->size, load->messages);
+	ns = now_ns() - start;
+	return ns / (port_counter(dut, "sent_pkts") - packets);
+}
+
+/* Timers and page faults only add instructions, so the best round counts. */
 static void measure(struct dut *dut, const struct workload *load, bool in_set)
 {
-	__u64 packets, start, ns;
 	struct ibv_qp *qp[2];
+	__u64 best = -1;
 
 	qp_pair(dut, load->type, qp);
 	/* Stock has no sets on rxe, so there both rows are the same. */
 	for (int i = 0; i < 2 && in_set && !bench_on_stock(); i++)
 		must(!nldev_bind_new(dut, qp[i]->qp_num, NULL));
-	traffic(dut, qp[0], qp[1], load->opcode, load->size, 10);
+	for (int i = 0; i < ROUNDS; i++) {
+		__u64 each = one_round(dut, load, qp);
 
-	packets = port_counter(dut, "sent_pkts");
-	start = now_ns();
-	traffic(dut, qp[0], qp[1], load->opcode, load->size, load->messages);
-	ns = now_ns() - start;
-	packets = port_counter(dut, "sent_pkts") - packets;
+		best = each < best ? each : best;
+	}
 
 	bench_row("%s%s", load->name, in_set ? ", in sets" : "");
-	bench_times_less("instructions", ns / packets, 1 / 1.02);
+	bench_times_less("instructions", best, 1 / 1.02);
 }
 
 int main(void)
