@@ -315,10 +315,11 @@ int rdma_stat_qp_place(struct ib_qp *qp)
 	if (port->stopped)
 		return -ENODEV;
 
-	qp->stats.port = port;
+	WRITE_ONCE(qp->stats.port, port);
 	if (qp->stats.set && qp->stats.set->key.port == port)
 		return stat_qp_move(qp, port, qp->stats.set, NULL);
 
+	stat_watches_follow(&qp->stats, port);
 	err = stat_qp_move(qp, port, NULL, NULL);
 	if (!err)
 		stat_set_remove(qp);

@@ -24,6 +24,7 @@ int mlx4_ib_describe_sets(struct mlx4_ib_dev *dev, u32 port_num, struct rdma_sta
 
 /* stats_qp.c */
 bool mlx4_ib_qp_blocks_loopback(struct ib_qp *ibqp, u32 port_num);
+bool mlx4_ib_qp_counts(struct ib_qp *ibqp, const struct rdma_stat_field *field);
 int mlx4_ib_qp_bind_set(struct ib_qp *ibqp, struct rdma_stat_source *source,
 			struct netlink_ext_ack *extack);
 int mlx4_ib_qp_prepare_set(struct ib_qp *ibqp, const struct ib_qp_attr *attr, int attr_mask);

@@ -40,6 +40,12 @@ bool mlx4_ib_qp_blocks_loopback(struct ib_qp *ibqp, u32 port_num)
 	       rdma_protocol_roce(ibqp->device, port_num);
 }
 
+/* What an RSS QP receives counts in the sets of its WQs. */
+bool mlx4_ib_qp_counts(struct ib_qp *ibqp, const struct rdma_stat_field *field)
+{
+	return ibqp && !ibqp->rwq_ind_tbl;
+}
+
 int mlx4_ib_qp_bind_set(struct ib_qp *ibqp, struct rdma_stat_source *source,
 			struct netlink_ext_ack *extack)
 {

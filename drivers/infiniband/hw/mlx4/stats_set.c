@@ -34,8 +34,9 @@ static const struct rdma_stat_field set_fields[] = {
 	SET_FIELD(rdma_rx_packets, rx_frames, PACKETS),
 };
 
-static int accounting_limit(struct mlx4_dev *mdev)
+static unsigned int set_capacity(struct ib_device *ibdev)
 {
+	struct mlx4_dev *mdev = to_mdev(ibdev)->dev;
 	u32 pool = mdev->caps.max_counters;
 
 	return mlx4_is_slave(mdev) ? pool / VF_SHARE : pool - pool / RESERVE_SHARE;
@@ -46,7 +47,7 @@ static int set_take(struct mlx4_ib_dev *dev, bool required)
 {
 	u32 index;
 
-	if ((atomic_inc_return(&dev->counter_sets) <= accounting_limit(dev->dev) || required) &&
+	if ((atomic_inc_return(&dev->counter_sets) <= set_capacity(&dev->ib_dev) || required) &&
 	    !mlx4_counter_alloc(dev->dev, &index, MLX4_RES_USAGE_DRIVER))
 		return index;
 
@@ -117,6 +118,8 @@ static const struct rdma_stat_table set_table = {
 	.free = set_free,
 	.bind = mlx4_ib_qp_bind_set,
 	.exclusive = mlx4_ib_qp_blocks_loopback,
+	.counts = mlx4_ib_qp_counts,
+	.capacity = set_capacity,
 };
 
 static bool port_is_ethernet(struct mlx4_ib_dev *dev, u32 port_num)
