@@ -10,6 +10,7 @@ DUT_VARIANT(rxe);
 DUT_VARIANT(mlx5_ib);
 DUT_VARIANT(mlx5_roce);
 DUT_VARIANT(mlx5_old);
+DUT_VARIANT(mlx4_roce);
 
 /* The permissions of a file, or -1 if there is none. */
 static int mode_of(const struct dut *dut, const char *dir, const char *name)
