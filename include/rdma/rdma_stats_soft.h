@@ -24,11 +24,14 @@ enum rdma_stat_soft_index {
 #define RDMA_STAT_SOFT_FIELD(_name, _index, _unit) \
 	.name = (_name), .offset = (_index), .width = 64, .unit = RDMA_STAT_##_unit
 
-#define RDMA_STAT_SOFT_TRAFFIC_FIELDS							\
-	{ RDMA_STAT_SOFT_FIELD("rdma_tx_bytes", RDMA_STAT_SOFT_TX_BYTES, BYTES) },	\
-	{ RDMA_STAT_SOFT_FIELD("rdma_tx_packets", RDMA_STAT_SOFT_TX_PACKETS, PACKETS) },\
-	{ RDMA_STAT_SOFT_FIELD("rdma_rx_bytes", RDMA_STAT_SOFT_RX_BYTES, BYTES) },	\
-	{ RDMA_STAT_SOFT_FIELD("rdma_rx_packets", RDMA_STAT_SOFT_RX_PACKETS, PACKETS) }
+#define RDMA_STAT_SOFT_FIELD_TX_BYTES \
+	RDMA_STAT_SOFT_FIELD("rdma_tx_bytes", RDMA_STAT_SOFT_TX_BYTES, BYTES)
+#define RDMA_STAT_SOFT_FIELD_TX_PACKETS \
+	RDMA_STAT_SOFT_FIELD("rdma_tx_packets", RDMA_STAT_SOFT_TX_PACKETS, PACKETS)
+#define RDMA_STAT_SOFT_FIELD_RX_BYTES \
+	RDMA_STAT_SOFT_FIELD("rdma_rx_bytes", RDMA_STAT_SOFT_RX_BYTES, BYTES)
+#define RDMA_STAT_SOFT_FIELD_RX_PACKETS \
+	RDMA_STAT_SOFT_FIELD("rdma_rx_packets", RDMA_STAT_SOFT_RX_PACKETS, PACKETS)
 
 #define RDMA_STAT_SOFT_TABLE(_fields) {		\
 	.name = "software",			\

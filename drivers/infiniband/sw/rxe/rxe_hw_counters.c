@@ -18,7 +18,10 @@ static const struct rdma_stat_field rxe_fields[] = {
 	{ RDMA_STAT_SOFT_FIELD("link_downed", RXE_CNT_LINK_DOWNED, EVENTS), .port_only = true },
 	{ RDMA_STAT_SOFT_FIELD("rdma_sends", RXE_CNT_RDMA_SEND, EVENTS) },
 	{ RDMA_STAT_SOFT_FIELD("rdma_recvs", RXE_CNT_RDMA_RECV, EVENTS) },
-	RDMA_STAT_SOFT_TRAFFIC_FIELDS,
+	{ RDMA_STAT_SOFT_FIELD_TX_BYTES },
+	{ RDMA_STAT_SOFT_FIELD_TX_PACKETS },
+	{ RDMA_STAT_SOFT_FIELD_RX_BYTES },
+	{ RDMA_STAT_SOFT_FIELD_RX_PACKETS },
 };
 
 static const struct rdma_stat_table rxe_table = RDMA_STAT_SOFT_TABLE(rxe_fields);

@@ -11,7 +11,10 @@
 #include "siw.h"
 
 static const struct rdma_stat_field siw_fields[] = {
-	RDMA_STAT_SOFT_TRAFFIC_FIELDS,
+	{ RDMA_STAT_SOFT_FIELD_TX_BYTES },
+	{ RDMA_STAT_SOFT_FIELD_TX_PACKETS },
+	{ RDMA_STAT_SOFT_FIELD_RX_BYTES },
+	{ RDMA_STAT_SOFT_FIELD_RX_PACKETS },
 	{ RDMA_STAT_SOFT_FIELD("out_of_buffer", SIW_CNT_OUT_OF_BUFFER, EVENTS) },
 	{ RDMA_STAT_SOFT_FIELD("access_err", SIW_CNT_ACCESS, EVENTS) },
 	{ RDMA_STAT_SOFT_FIELD("crc_err", SIW_CNT_CRC, EVENTS) },

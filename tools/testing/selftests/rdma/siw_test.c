@@ -38,11 +38,18 @@ static void tally_add(struct tally *tally, size_t header, size_t payload)
 }
 
 /* A read response is counted just after the reader may have seen it. */
-#define EXPECT_TALLY(id, way, tally) do {						\
-	EXPECT_TRUE(eventually(set_counter(DUT, id, "rdma_" way "_bytes") >= (tally).bytes)); \
-	EXPECT_EQ((tally).bytes, set_counter(DUT, id, "rdma_" way "_bytes"));		\
-	EXPECT_EQ((tally).packets, set_counter(DUT, id, "rdma_" way "_packets"));	\
-} while (0)
+static void expect_tally(struct __test_metadata *_metadata, struct dut *dut, __u32 id,
+			 const char *packets, const char *bytes, struct tally tally)
+{
+	EXPECT_TRUE(eventually(set_counter(dut, id, bytes) >= tally.bytes));
+	EXPECT_EQ(tally.bytes, set_counter(dut, id, bytes));
+	EXPECT_EQ(tally.packets, set_counter(dut, id, packets));
+}
+
+#define EXPECT_SENT(id, tally) \
+	expect_tally(_metadata, DUT, id, "rdma_tx_packets", "rdma_tx_bytes", tally)
+#define EXPECT_RECEIVED(id, tally) \
+	expect_tally(_metadata, DUT, id, "rdma_rx_packets", "rdma_rx_bytes", tally)
 
 static void pair_in_sets(struct dut *dut, struct ibv_qp *qp[2], __u32 id[2])
 {
@@ -87,10 +94,10 @@ TEST_F(on, each_operation_and_padding)
 		tally_add(&out, READ_HEADER, 0);
 		tally_add(&back, TAGGED_HEADER, sizes[i]);
 
-		EXPECT_TALLY(id[0], "tx", out);
-		EXPECT_TALLY(id[1], "rx", out);
-		EXPECT_TALLY(id[1], "tx", back);
-		EXPECT_TALLY(id[0], "rx", back);
+		EXPECT_SENT(id[0], out);
+		EXPECT_RECEIVED(id[1], out);
+		EXPECT_SENT(id[1], back);
+		EXPECT_RECEIVED(id[0], back);
 	}
 	expect_error(_metadata, DUT, id[0], NULL);
 	expect_error(_metadata, DUT, id[1], NULL);
@@ -108,11 +115,11 @@ TEST_F(on, port_counts_bound_unbound_and_destroyed_qps)
 	ASSERT_EQ(0, nldev_bind_new(DUT, qp[0]->qp_num, &id));
 	ASSERT_EQ(0, nldev_bind(DUT, qp[1]->qp_num, id));
 	traffic(DUT, qp[0], qp[1], IBV_WR_SEND, 100, 3);
-	EXPECT_TALLY(id, "tx", in_set);
+	EXPECT_SENT(id, in_set);
 
 	ASSERT_EQ(0, nldev_unbind(DUT, qp[0]->qp_num, id));
 	traffic(DUT, qp[0], qp[1], IBV_WR_SEND, 100, 4);
-	EXPECT_TALLY(id, "tx", in_set);
+	EXPECT_SENT(id, in_set);
 	EXPECT_EQ(7, set_counter(DUT, id, "rdma_rx_packets"));
 
 	ASSERT_EQ(0, ibv_destroy_qp(qp[0]));
@@ -138,8 +145,8 @@ TEST_F(on, auto_mode_takes_qps_of_the_connection_manager)
 	ASSERT_EQ(1, sets.count);
 	EXPECT_EQ(getpid(), sets.entries[0].pid);
 	EXPECT_EQ(2, sets.entries[0].nr_qps);
-	EXPECT_TALLY(sets.entries[0].id, "tx", sent);
-	EXPECT_TALLY(sets.entries[0].id, "rx", sent);
+	EXPECT_SENT(sets.entries[0].id, sent);
+	EXPECT_RECEIVED(sets.entries[0].id, sent);
 }
 
 /* Take one FPDU off the stream. Returns its control fields. */
@@ -176,7 +183,7 @@ TEST_F(on, long_messages_count_as_the_stream_carries_them)
 	}
 	EXPECT_EQ(-1, recv(fd, &more, 1, MSG_DONTWAIT));
 	EXPECT_GT(seen.packets, 4 * QP_DEPTH);
-	EXPECT_TALLY(id, "tx", seen);
+	EXPECT_SENT(id, seen);
 }
 
 /* The words are those after the control fields; the payload and the CRC are zeros. */
@@ -215,7 +222,7 @@ TEST_F(on, fpdu_in_pieces_counts_once)
 	ASSERT_EQ(IBV_WC_SUCCESS, traffic_complete(DUT));
 	tally_add(&sent, UNTAGGED_HEADER, 8);
 	tally_add(&sent, UNTAGGED_HEADER, 5);
-	EXPECT_TALLY(id, "rx", sent);
+	EXPECT_RECEIVED(id, sent);
 }
 
 static const struct bad_stream {

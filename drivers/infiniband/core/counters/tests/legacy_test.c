@@ -2,7 +2,9 @@
 /* Drivers that have get_hw_stats(). Whatever they say passes through unchanged. */
 #include "user.h"
 
-#define VALUES 3
+#define VALUES	3
+/* With the device itself, as port 0. */
+#define PORTS	(MOCK_PORTS + 1)
 
 static const struct rdma_stat_desc descs[VALUES] = { { "first" }, { "active_qps" }, { "last" } };
 
@@ -19,7 +21,7 @@ struct driver {
 	unsigned int lifespan;
 	int errors[VALUES];
 	unsigned int calls;
-	u64 values[MOCK_PORTS + 1][VALUES];
+	u64 values[PORTS][VALUES];
 };
 
 static struct rdma_hw_stats *alloc_device_stats(struct ib_device *device)

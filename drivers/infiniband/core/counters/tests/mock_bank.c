@@ -7,19 +7,16 @@
 
 #define PATIENCE (20 * HZ)
 
-#define FIELD(_index, _name, _width, _kind) [_index] = {			\
-	.name = (_name), .offset = (_index), .needs = BIT(_index),		\
-	.width = (_width), .kind = RDMA_STAT_##_kind,				\
-	.port_only = (_index) == PORTWIDE,					\
-}
+#define FIELD(_name, _width, _kind, _index) \
+	.name = (_name), .width = (_width), .kind = RDMA_STAT_##_kind, .offset = (_index)
 
 const struct rdma_stat_field mock_fields[MOCK_FIELDS] = {
-	FIELD(NARROW, "narrow", 32, WRAPS),
-	FIELD(SHORT, "short", 16, WRAPS),
-	FIELD(WIDE, "wide", 64, WRAPS),
-	FIELD(STICKY, "sticky", 8, SATURATES),
-	FIELD(GAUGE, "gauge", 32, GAUGE),
-	FIELD(PORTWIDE, "portwide", 64, WRAPS),
+	{ FIELD("narrow", 32, WRAPS, NARROW), .needs = BIT(NARROW) },
+	{ FIELD("short", 16, WRAPS, SHORT), .needs = BIT(SHORT) },
+	{ FIELD("wide", 64, WRAPS, WIDE), .needs = BIT(WIDE) },
+	{ FIELD("sticky", 8, SATURATES, STICKY), .needs = BIT(STICKY) },
+	{ FIELD("gauge", 32, GAUGE, GAUGE), .needs = BIT(GAUGE) },
+	{ FIELD("portwide", 64, WRAPS, PORTWIDE), .needs = BIT(PORTWIDE), .port_only = true },
 };
 
 static struct mock_bank *bank_of(const struct rdma_stat_source *source)

@@ -203,7 +203,7 @@ static void polled_file_is_fresh_and_shows_resets(struct kunit *test)
 }
 
 /* A sample is shared for 10 ms only, which a busy machine may not always make. */
-static void scrape_costs_a_query_for_each_attribute(struct kunit *test)
+static void scrape_costs_a_query_per_attribute(struct kunit *test)
 {
 	struct agent *agent = start(test, &full_agent);
 	unsigned int fewest = UINT_MAX;
@@ -239,7 +239,7 @@ static struct kunit_case pma_cases[] = {
 	KUNIT_CASE_PARAM(files_follow_the_agent, variant_gen_params),
 	KUNIT_CASE(switch_has_them_on_port_zero),
 	KUNIT_CASE(polled_file_is_fresh_and_shows_resets),
-	KUNIT_CASE(scrape_costs_a_query_for_each_attribute),
+	KUNIT_CASE(scrape_costs_a_query_per_attribute),
 	KUNIT_CASE(failed_attribute_fails_only_its_files),
 	{}
 };

@@ -56,10 +56,6 @@ struct world {
 	unsigned int failed;
 };
 
-#define CHECK(world, condition, value)						\
-	KUNIT_ASSERT_TRUE_MSG((world)->mock->test, condition, "step %u: %lld",	\
-			      (world)->step, (s64)(value))
-
 static u32 below(struct world *world, u32 limit)
 {
 	return prandom_u32_state(&world->random) % limit;
@@ -168,7 +164,8 @@ static void rebind(struct world *world, int i)
 		err = user_bind(qp, qp->ib.port, other ? other->set : USER_NO_SET);
 	memset(qp->bind_error, 0, sizeof(qp->bind_error));
 
-	CHECK(world, !err == (user_set_of(qp) != before), err);
+	KUNIT_ASSERT_EQ_MSG(world->mock->test, !err, user_set_of(qp) != before, "step %u",
+			    world->step);
 	if (!err) {
 		world->member_of[i] = NULL;
 		enter(world, i);
@@ -242,7 +239,9 @@ static void read_file(struct world *world, int i)
 
 	if (excused(world, bank, value))
 		return;
-	CHECK(world, *shown <= value && value <= *entry(&world->ports, bank, field), value);
+	KUNIT_ASSERT_GE_MSG(world->mock->test, value, *shown, "step %u", world->step);
+	KUNIT_ASSERT_LE_MSG(world->mock->test, value, *entry(&world->ports, bank, field),
+			    "step %u", world->step);
 	*shown = value;
 }
 

@@ -13,9 +13,6 @@
 
 #define NAME_SIZE 32
 
-DEFINE_FREE(user_socket, struct socket *, if (_T) sock_release(_T))
-DEFINE_FREE(user_skb, struct sk_buff *, nlmsg_free(_T))
-
 /* The attribute lasts as long as the device. */
 static struct attribute *find_file(struct mock *mock, int port, const char *dir, const char *name)
 {
@@ -49,9 +46,11 @@ static struct ib_port_attribute *of_port(struct attribute *attr)
 s64 user_read(struct mock *mock, int port, const char *dir, const char *name)
 {
 	struct attribute *attr = find_file(mock, port, dir, name);
-	char *page __free(kfree) = kzalloc(PAGE_SIZE, GFP_KERNEL);
 	ssize_t ret;
 	s64 value;
+
+	/* sysfs_emit() wants a page. */
+	char *page __free(kfree) = kzalloc(PAGE_SIZE, GFP_KERNEL);
 
 	if (!attr || !page)
 		return attr ? -ENOMEM : -ENOENT;
@@ -130,34 +129,44 @@ static s64 listed_value(const struct nlmsghdr *reply, const char *name)
 	return -ENODATA;
 }
 
-/* Send and free @msg. A reply that lists the counter @name outweighs an error after it. */
+/* A reply that lists the counter @name outweighs an error after it. */
+static s64 receive(struct socket *sock, struct nlmsghdr *head, const char *name)
+{
+	struct kvec vec = { head, NLMSG_DEFAULT_SIZE };
+	s64 value = name ? -ENODATA : 0;
+	int ret;
+
+	for (;;) {
+		ret = kernel_recvmsg(sock, &(struct msghdr){}, &vec, 1, vec.iov_len, MSG_DONTWAIT);
+		if (ret < 0)
+			return ret;
+		if (head->nlmsg_type == NLMSG_ERROR)
+			break;
+		if (name)
+			value = listed_value(head, name);
+	}
+	ret = ((struct nlmsgerr *)nlmsg_data(head))->error;
+	return name && value >= 0 ? value : ret ?: value;
+}
+
+/* Send @msg, receive into its buffer, and free it. */
 static s64 exchange(struct sk_buff *msg, const char *name)
 {
 	struct sockaddr_nl kernel = { .nl_family = AF_NETLINK };
 	struct msghdr to = { .msg_name = &kernel, .msg_namelen = sizeof(kernel) };
-	struct socket *sock __free(user_socket) = NULL;
-	struct sk_buff *buffer __free(user_skb) = msg;
-	struct nlmsghdr *head = nlmsg_hdr(buffer);
-	struct kvec vec = { head, buffer->len };
-	s64 value = name ? -ENODATA : 0;
-	int ret;
+	struct kvec vec = { msg->data, msg->len };
+	struct socket *sock;
+	s64 ret;
 
-	nlmsg_end(buffer, head);
-	ret = sock_create_kern(&init_net, AF_NETLINK, SOCK_RAW, NETLINK_RDMA, &sock) ?:
-	      kernel_sendmsg(sock, &to, &vec, 1, vec.iov_len);
-
-	vec.iov_len = NLMSG_DEFAULT_SIZE;
-	while (ret >= 0) {
-		ret = kernel_recvmsg(sock, &(struct msghdr){}, &vec, 1, vec.iov_len, MSG_DONTWAIT);
-		if (ret < 0)
-			break;
-		if (head->nlmsg_type == NLMSG_ERROR) {
-			ret = ((struct nlmsgerr *)nlmsg_data(head))->error;
-			return name && value >= 0 ? value : ret ?: value;
-		}
-		if (name)
-			value = listed_value(head, name);
+	nlmsg_end(msg, nlmsg_hdr(msg));
+	ret = sock_create_kern(&init_net, AF_NETLINK, SOCK_RAW, NETLINK_RDMA, &sock);
+	if (!ret) {
+		ret = kernel_sendmsg(sock, &to, &vec, 1, vec.iov_len);
+		if (ret >= 0)
+			ret = receive(sock, nlmsg_hdr(msg), name);
+		sock_release(sock);
 	}
+	nlmsg_free(msg);
 	return ret;
 }
 
