@@ -332,7 +332,7 @@ static bool modify_names_port(struct ib_qp *qp, const struct ib_qp_attr *attr, i
 	return attr_mask & IB_QP_PORT && attr_mask & IB_QP_STATE && attr->qp_state == IB_QPS_INIT &&
 	       !qp->stats.running && qp->device->stats &&
 	       rdma_is_port_valid(qp->device, attr->port_num) &&
-	       (READ_ONCE(qp->stats.followed) ||
+	       (READ_ONCE(qp->stats.followed) || READ_ONCE(qp->stats.port) ||
 		stat_port_has_sets(stat_port(qp->device, attr->port_num)));
 }
 

@@ -314,6 +314,20 @@ static struct kunit_case set_cases[] = {
 
 MOCK_SUITE(set, set_init);
 
+static void qp_moves_to_a_port_without_sets(struct kunit *test)
+{
+	struct mock_bank *bank = mock_bank_add(test->priv, 1, BIT(WIDE), MOCK_BY_QP);
+	struct mock_qp *bound, *exclusive;
+
+	mock_register(test->priv);
+	bound = user_qp_in_new_set(test->priv, 1);
+	exclusive = mock_qp_on(test->priv, 1, true);
+	KUNIT_ASSERT_EQ(test, mock_qp_modify(bound, IB_QPS_INIT, 2), 0);
+	KUNIT_ASSERT_EQ(test, mock_qp_modify(exclusive, IB_QPS_INIT, 2), 0);
+	KUNIT_EXPECT_EQ(test, user_set_of(bound), USER_NO_SET);
+	KUNIT_EXPECT_EQ(test, mock_allocated(bank), 0);
+}
+
 /* Packets find a software set under RCU, without a reference. */
 static void soft_set_leaves(struct kunit *test, bool unregister)
 {
@@ -345,10 +359,11 @@ static void soft_set_outlasts_its_packets_after_unregistration(struct kunit *tes
 	soft_set_leaves(test, true);
 }
 
-static struct kunit_case soft_cases[] = {
+static struct kunit_case odd_device_cases[] = {
+	KUNIT_CASE(qp_moves_to_a_port_without_sets),
 	KUNIT_CASE(soft_set_outlasts_its_packets),
 	KUNIT_CASE(soft_set_outlasts_its_packets_after_unregistration),
 	{}
 };
 
-MOCK_SUITE(soft, mock_init);
+MOCK_SUITE(odd_device, mock_init);
