@@ -5,6 +5,7 @@
  */
 #include <arpa/inet.h>
 
+#include "lib/counters.h"
 #include "lib/harness.h"
 
 DUT_VARIANT(siw);
@@ -147,6 +148,37 @@ TEST_F(on, auto_mode_takes_qps_of_the_connection_manager)
 	EXPECT_EQ(2, sets.entries[0].nr_qps);
 	EXPECT_SENT(sets.entries[0].id, sent);
 	EXPECT_RECEIVED(sets.entries[0].id, sent);
+}
+
+TEST_F(on, verbs_points_follow_one_qp)
+{
+	const __u64 size = FPDU_SIZE(UNTAGGED_HEADER, 100);
+	__u64 before = port_counter(DUT, "rdma_tx_bytes");
+	__u32 life = object_create(DUT), phase = object_create(DUT), id;
+	struct ibv_qp *sender = qp_create(DUT, IBV_QPT_RC, IBV_QPS_RESET);
+	struct ibv_qp *receiver = qp_create(DUT, IBV_QPT_RC, IBV_QPS_INIT);
+
+	ASSERT_EQ(0, object_attach(DUT, life, receiver->handle, "rdma_rx_packets", 0));
+	ASSERT_EQ(0, object_attach(DUT, life, sender->handle, "rcvd_terminates", 1));
+	qp_move(DUT, sender, IBV_QPS_INIT);
+	iwarp_connect(DUT, sender, receiver);
+	ASSERT_EQ(0, nldev_bind_new(DUT, sender->qp_num, &id));
+
+	traffic(DUT, sender, receiver, IBV_WR_SEND, 100, 1);
+	ASSERT_EQ(0, object_attach(DUT, phase, sender->handle, "rdma_tx_bytes", 0));
+	traffic(DUT, sender, receiver, IBV_WR_SEND, 100, 2);
+	ASSERT_EQ(0, rdmastat_detach(rdmastat(DUT), phase, sender->handle));
+	traffic(DUT, sender, receiver, IBV_WR_SEND, 100, 4);
+
+	EXPECT_EQ(2 * size, object_value(DUT, phase, 0));
+	EXPECT_EQ(7 * size, set_counter(DUT, id, "rdma_tx_bytes"));
+	EXPECT_EQ(7 * size, port_counter(DUT, "rdma_tx_bytes") - before);
+
+	/* This one finds no receive. */
+	traffic_post_send(DUT, sender, receiver, IBV_WR_SEND, 100);
+	EXPECT_TRUE(eventually(object_value(DUT, life, 1) == 1));
+	ASSERT_EQ(0, ibv_destroy_qp(receiver));
+	EXPECT_EQ(7, object_value(DUT, life, 0));
 }
 
 /* Take one FPDU off the stream. Returns its control fields. */
