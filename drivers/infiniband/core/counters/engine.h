@@ -402,7 +402,8 @@ void stat_sets_release(struct rdma_stat_device *stats);
 bool stat_port_has_sets(struct rdma_stat_port *port);
 int stat_port_check_sets(struct rdma_stat_port *port, struct netlink_ext_ack *extack);
 enum rdma_nl_counter_mode stat_port_mode(struct rdma_stat_port *port, u32 *mask);
-int stat_port_set_auto(struct rdma_stat_port *port, u32 mask, struct netlink_ext_ack *extack);
+int stat_port_set_auto(struct rdma_stat_port *port, u32 mask, bool optional,
+		       struct netlink_ext_ack *extack);
 int stat_port_check_manual(struct rdma_stat_port *port, struct netlink_ext_ack *extack);
 struct rdma_stat_set *stat_set_next(struct rdma_stat_device *stats, u32 id);
 void stat_set_put(struct rdma_stat_set *set);

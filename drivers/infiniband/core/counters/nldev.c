@@ -136,20 +136,26 @@ int rdma_nl_stat_hwcounter_entry(struct sk_buff *msg, const char *name, u64 valu
 }
 EXPORT_SYMBOL(rdma_nl_stat_hwcounter_entry);
 
-/* A set has always listed the port-wide tables too, as zeros, but no optional ones. */
-static bool view_lists(const struct stat_view *view, const struct rdma_stat_group *group)
+/*
+ * A set has always listed the port-wide tables too, as zeros, but no optional ones.
+ * Of those it lists the ones in which it has counted all its QPs.
+ */
+static bool view_lists(const struct rdma_stat_set *set, const struct rdma_stat_group *group)
 {
-	return !stat_group_is(group, RDMA_STAT_PMA) &&
-	       (view == group->port->view || !stat_group_is(group, RDMA_STAT_OPTIONAL));
+	if (!stat_group_is(group, RDMA_STAT_OPTIONAL))
+		return !stat_group_is(group, RDMA_STAT_PMA);
+	return !set || (set->optional && group->table->bind &&
+			!(READ_ONCE(set->incomplete) & BIT(group->table->slot)));
 }
 
-void stat_nl_request_view(struct rdma_stat_port *port, struct stat_view *view, ktime_t since)
+/* The values of @set or, without one, of @port. */
+void stat_nl_request_view(struct rdma_stat_port *port, struct rdma_stat_set *set, ktime_t since)
 {
 	struct rdma_stat_group *group;
 
 	stat_for_each_group(group, port) {
-		if (view_lists(view, group))
-			stat_view_request(view, group, since);
+		if (view_lists(set, group))
+			stat_view_request(set ? set->view : port->view, group, since);
 	}
 }
 
@@ -168,10 +174,11 @@ static int put_totals(struct sk_buff *msg, struct stat_view *view, struct rdma_s
 	return 0;
 }
 
-/* Follows stat_nl_request_view(). With no @view, the list is empty. */
-int stat_nl_put_view(struct stat_request *req, struct rdma_stat_port *port, struct stat_view *view,
-		     ktime_t since)
+/* Follows stat_nl_request_view(). */
+int stat_nl_put_view(struct stat_request *req, struct rdma_stat_port *port,
+		     struct rdma_stat_set *set, ktime_t since)
 {
+	struct stat_view *view = set ? set->view : port->view;
 	struct nlattr *list = nla_nest_start(req->reply, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS);
 	struct rdma_stat_group *group;
 	int err;
@@ -180,7 +187,7 @@ int stat_nl_put_view(struct stat_request *req, struct rdma_stat_port *port, stru
 		return -EMSGSIZE;
 
 	stat_for_each_group(group, port) {
-		if (!view || !view_lists(view, group))
+		if (!view_lists(set, group))
 			continue;
 
 		err = stat_view_wait(view, group, since);
@@ -202,8 +209,8 @@ static int get_port_totals(struct stat_request *req)
 {
 	ktime_t since = stat_now();
 
-	stat_nl_request_view(req->port, req->port->view, since);
-	return stat_nl_put_view(req, req->port, req->port->view, since);
+	stat_nl_request_view(req->port, NULL, since);
+	return stat_nl_put_view(req, req->port, NULL, since);
 }
 
 static int handle_get(struct stat_request *req)
@@ -255,7 +262,7 @@ static int handle_status(struct stat_request *req)
 
 	guard(spinlock)(&req->port->lock);
 	stat_for_each_group(group, req->port) {
-		if (!view_lists(req->port->view, group))
+		if (!view_lists(NULL, group))
 			continue;
 		for (unsigned int i = 0; i < group->num_fields; i++) {
 			if (put_status(req->reply, group, i))
@@ -305,7 +312,9 @@ static int change_optional_and_mode(struct stat_request *req)
 		__set_bit(nla_get_u32(attr), wanted);
 	}
 
-	err = stat_optional_prepare(port, wanted, req->extack) ?: change_mode(req);
+	/* Ending accounting by cgroup turns off what it had needed, even if that is wanted. */
+	err = stat_optional_prepare(port, wanted, req->extack) ?: change_mode(req) ?:
+	      stat_optional_prepare(port, wanted, req->extack);
 	if (err)
 		stat_optional_abort(port);
 	else

@@ -44,9 +44,9 @@ struct stat_dump {
 };
 
 int stat_nl_require(struct stat_request *req, int attr, const char *what);
-void stat_nl_request_view(struct rdma_stat_port *port, struct stat_view *view, ktime_t since);
-int stat_nl_put_view(struct stat_request *req, struct rdma_stat_port *port, struct stat_view *view,
-		     ktime_t since);
+void stat_nl_request_view(struct rdma_stat_port *port, struct rdma_stat_set *set, ktime_t since);
+int stat_nl_put_view(struct stat_request *req, struct rdma_stat_port *port,
+		     struct rdma_stat_set *set, ktime_t since);
 
 int stat_nl_get_mode(struct stat_request *req);
 int stat_nl_set_mode(struct stat_request *req);

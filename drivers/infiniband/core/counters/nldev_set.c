@@ -15,11 +15,16 @@
 
 int stat_nl_get_mode(struct stat_request *req)
 {
+	bool optional = READ_ONCE(req->port->auto_optional) || stat_port_tracks(req->port);
 	u32 mask, mode = stat_port_mode(req->port, &mask);
+	int err;
 
-	return stat_nl_require(req, RDMA_NLDEV_ATTR_STAT_MODE, "set and no mode") ?:
-	       nla_put_u32(req->reply, RDMA_NLDEV_ATTR_STAT_MODE, mode) ?:
-	       mask ? nla_put_u32(req->reply, RDMA_NLDEV_ATTR_STAT_AUTO_MODE_MASK, mask) : 0;
+	err = stat_nl_require(req, RDMA_NLDEV_ATTR_STAT_MODE, "set and no mode") ?:
+	      nla_put_u32(req->reply, RDMA_NLDEV_ATTR_STAT_MODE, mode);
+	if (err || !mask)
+		return err;
+	return nla_put_u32(req->reply, RDMA_NLDEV_ATTR_STAT_AUTO_MODE_MASK, mask) ?:
+	       nla_put_u8(req->reply, RDMA_NLDEV_ATTR_STAT_OPCOUNTER_ENABLED, optional);
 }
 
 /* The caller puts its resource. */
@@ -57,13 +62,15 @@ static int put_binding(struct stat_request *req, u32 id)
 
 int stat_nl_set_mode(struct stat_request *req)
 {
+	struct nlattr *optional = req->tb[RDMA_NLDEV_ATTR_STAT_OPCOUNTER_ENABLED];
 	struct nlattr *mask = req->tb[RDMA_NLDEV_ATTR_STAT_AUTO_MODE_MASK];
 	struct nlattr *id = req->tb[RDMA_NLDEV_ATTR_STAT_COUNTER_ID];
 	struct ib_qp *qp;
 	int err;
 
 	if (nla_get_u32(req->tb[RDMA_NLDEV_ATTR_STAT_MODE]) == RDMA_COUNTER_MODE_AUTO)
-		return stat_port_set_auto(req->port, mask ? nla_get_u32(mask) : 0, req->extack);
+		return stat_port_set_auto(req->port, mask ? nla_get_u32(mask) : 0,
+					  optional && nla_get_u8(optional), req->extack);
 
 	err = stat_port_check_manual(req->port, req->extack);
 	if (err)
@@ -143,7 +150,8 @@ static int put_set(struct stat_request *req, struct rdma_stat_set *set, ktime_t 
 	int ret;
 
 	ret = put_identity(req->reply, set) ?:
-	      stat_nl_put_view(req, set->key.port, continued ? NULL : set->view, since);
+	      (continued ? nla_put_flag(req->reply, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS | NLA_F_NESTED) :
+			   stat_nl_put_view(req, set->key.port, set, since));
 	if (ret)
 		return ret;
 
@@ -184,7 +192,7 @@ int stat_nl_get_set(struct stat_request *req)
 		return -ENOENT;
 	}
 
-	stat_nl_request_view(set->key.port, set->view, since);
+	stat_nl_request_view(set->key.port, set, since);
 	ret = put_set(req, set, since, false, &next);
 	if (ret <= 0)
 		return ret;
@@ -225,7 +233,7 @@ static void dump_start(struct stat_request *req, struct stat_dump *dump)
 	dump->since = stat_now();
 	while ((set = stat_set_next(req->device->stats, id))) {
 		if (request_covers(req, set))
-			stat_nl_request_view(set->key.port, set->view, dump->since);
+			stat_nl_request_view(set->key.port, set, dump->since);
 		id = set->id + 1;
 		stat_set_put(set);
 	}

@@ -62,7 +62,8 @@ enum rdma_nl_counter_mode stat_port_mode(struct rdma_stat_port *port, u32 *mask)
 }
 
 /* A @mask of 0 turns auto mode off, and leaves its sets to the administrator. */
-int stat_port_set_auto(struct rdma_stat_port *port, u32 mask, struct netlink_ext_ack *extack)
+int stat_port_set_auto(struct rdma_stat_port *port, u32 mask, bool optional,
+		       struct netlink_ext_ack *extack)
 {
 	lockdep_assert_held(&port->stats->config);
 
@@ -70,7 +71,7 @@ int stat_port_set_auto(struct rdma_stat_port *port, u32 mask, struct netlink_ext
 		NL_SET_ERR_MSG(extack, "The port counts by cgroup; turn that off first");
 		return -EBUSY;
 	}
-	if (mask && mask != port->auto_mask) {
+	if (mask && (mask != port->auto_mask || optional != port->auto_optional)) {
 		if (stat_port_check_sets(port, extack))
 			return -EOPNOTSUPP;
 		if (mask & ~AUTO_MASKS) {
@@ -83,6 +84,7 @@ int stat_port_set_auto(struct rdma_stat_port *port, u32 mask, struct netlink_ext
 		}
 	}
 	stat_track_off(port);
+	WRITE_ONCE(port->auto_optional, mask && optional);
 	WRITE_ONCE(port->auto_mask, mask);
 	return 0;
 }
@@ -145,6 +147,7 @@ static struct rdma_stat_set *set_begin(const struct stat_set_key *key, bool kern
 	xa_init(&set->qps);
 	set->key = *key;
 	set->kernel = kernel;
+	set->optional = !key->mask || key->job || key->port->auto_optional;
 	get_pid(key->pid);
 	stat_job_get(key->job);
 	WRITE_ONCE(key->port->num_sets, key->port->num_sets + 1);

@@ -65,7 +65,7 @@ static int describe_stats(struct ib_device *device, u32 port_num, struct rdma_st
 
 	err = err ?: add_sources(port, &mlx5_ib_congestion_table, plan.congestion);
 	err = err ?: add_sources(port, &mlx5_ib_register_table, plan.port_register);
-	if (IS_ENABLED(CONFIG_INFINIBAND_USER_ACCESS) && !err && plan.rules)
+	if (!err && plan.rules)
 		err = mlx5_ib_describe_rules(dev, port);
 	return err;
 }
@@ -76,14 +76,20 @@ static const struct ib_device_ops stats_ops = {
 
 int mlx5_ib_counters_init(struct mlx5_ib_dev *dev)
 {
+	int err;
+
 	ib_set_device_ops(&dev->ib_dev, &stats_ops);
 	if (!MLX5_CAP_GEN(dev->mdev, max_qp_cnt))
 		return 0;
 
-	return mlx5_ib_default_sets_alloc(dev);
+	err = mlx5_ib_rules_init(dev) ?: mlx5_ib_default_sets_alloc(dev);
+	if (err)
+		mlx5_ib_rules_cleanup(dev);
+	return err;
 }
 
 void mlx5_ib_counters_cleanup(struct mlx5_ib_dev *dev)
 {
 	mlx5_ib_default_sets_free(dev);
+	mlx5_ib_rules_cleanup(dev);
 }

@@ -9,6 +9,8 @@
 
 /* Which of a QP's bindings is its queue counter set. */
 #define MLX5_IB_SET_SLOT 0
+/* The next two are for the traffic that it receives and sends. */
+#define MLX5_IB_TRAFFIC_SLOT 1
 
 /* For &rdma_stat_field.needs. */
 enum {
@@ -59,6 +61,9 @@ struct ib_counters *mlx5_ib_flow_counter(const struct ib_flow_attr *attr,
 					 struct mlx5_flow_destination *dest);
 
 /* stats_rule.c */
+int mlx5_ib_rules_init(struct mlx5_ib_dev *dev);
+void mlx5_ib_rules_cleanup(struct mlx5_ib_dev *dev);
+void mlx5_ib_qp_remove_rules(struct mlx5_ib_qp *qp);
 int mlx5_ib_describe_rules(struct mlx5_ib_dev *dev, struct rdma_stat_port *port);
 
 #endif /* _MLX5_IB_STATS_H */

@@ -59,6 +59,11 @@ static void parse_attr(const struct nlattr *attr, struct nldev_object *object)
 	case RDMA_NLDEV_ATTR_STAT_AUTO_MODE_MASK:
 		object->mask = mnl_attr_get_u32(attr);
 		break;
+	case RDMA_NLDEV_ATTR_STAT_OPCOUNTER_ENABLED:
+		must(!mnl_attr_validate(attr, MNL_TYPE_U8));
+		object->has_optional = true;
+		object->optional = mnl_attr_get_u8(attr);
+		break;
 	case RDMA_NLDEV_ATTR_RES_TYPE:
 		object->qp_type = mnl_attr_get_u8(attr);
 		break;
@@ -222,12 +227,26 @@ int nldev_mrs(const struct dut *dut, struct nldev_reply *reply)
 			 RDMA_NLDEV_ATTR_STAT_RES, RDMA_NLDEV_ATTR_RES_MR, reply);
 }
 
-int nldev_auto(const struct dut *dut, __u32 mask)
+static struct nlmsghdr *about_auto(const struct dut *dut, __u32 mask)
 {
 	struct nlmsghdr *nlh = about_qps(dut, RDMA_NLDEV_CMD_STAT_SET, 0);
 
 	mnl_attr_put_u32(nlh, RDMA_NLDEV_ATTR_STAT_MODE, RDMA_COUNTER_MODE_AUTO);
-	return send_with(nlh, RDMA_NLDEV_ATTR_STAT_AUTO_MODE_MASK, mask, NULL);
+	mnl_attr_put_u32(nlh, RDMA_NLDEV_ATTR_STAT_AUTO_MODE_MASK, mask);
+	return nlh;
+}
+
+int nldev_auto(const struct dut *dut, __u32 mask)
+{
+	return nldev_send(about_auto(dut, mask), NULL);
+}
+
+int nldev_auto_optional(const struct dut *dut, __u32 mask, __u8 optional)
+{
+	struct nlmsghdr *nlh = about_auto(dut, mask);
+
+	mnl_attr_put_u8(nlh, RDMA_NLDEV_ATTR_STAT_OPCOUNTER_ENABLED, optional);
+	return nldev_send(nlh, NULL);
 }
 
 int nldev_bind_new(const struct dut *dut, __u32 qpn, __u32 *id)

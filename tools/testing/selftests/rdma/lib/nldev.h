@@ -18,6 +18,7 @@ struct nldev_object {
 	__u32 port;
 	__u32 mode;
 	__u32 mask;
+	bool has_optional, optional;
 	__u32 qp_type;
 	__u32 pid;
 	unsigned int nr_qps;
@@ -56,6 +57,8 @@ int nldev_mrs(const struct dut *dut, struct nldev_reply *reply);
 
 /* @mask is of RDMA_COUNTER_MASK_*, or 0 for off. */
 int nldev_auto(const struct dut *dut, __u32 mask);
+/* The same, saying whether its sets get the optional counters that count by QP. */
+int nldev_auto_optional(const struct dut *dut, __u32 mask, __u8 optional);
 /* Bind to a new set, whose id goes to @id unless that is NULL. */
 int nldev_bind_new(const struct dut *dut, __u32 qpn, __u32 *id);
 int nldev_bind(const struct dut *dut, __u32 qpn, __u32 id);
