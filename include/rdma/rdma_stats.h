@@ -106,7 +106,7 @@ enum rdma_stat_table_flags {
  * @bind_wq: optional, beside @bind; the same for a WQ
  * @exclusive: optional; whether a QP on this port must not share its source
  * @counts: optional; whether a QP, or with NULL a WQ, can move a field
- * @capacity: optional; how many sources @alloc can make on the whole device.
+ * @capacity: for hardware; how many sources @alloc can make on the whole device.
  *	Unprivileged users get a share of that.
  */
 struct rdma_stat_table {

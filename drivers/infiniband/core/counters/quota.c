@@ -12,8 +12,6 @@
 
 #define USER_SHARE	8
 #define ALL_USERS_SHARE	2
-/* For hardware that does not say. */
-#define DEFAULT_CAPACITY 128
 
 /**
  * struct rdma_stat_account - what a user holds in one slot of a device
@@ -36,7 +34,7 @@ static unsigned int group_capacity(const struct rdma_stat_group *group)
 {
 	if (group->table->capacity)
 		return group->table->capacity(group->port->stats->device);
-	return stat_group_is(group, RDMA_STAT_SOFT) ? STAT_MAX_SOURCES : DEFAULT_CAPACITY;
+	return STAT_MAX_SOURCES;
 }
 
 /* Charge @uid for one source; with @force, even past the limits. */
