@@ -73,34 +73,46 @@ static u64 traffic_value(struct rdma_stat_port *port, unsigned int field)
 	return field == XMIT_DATA || field == RCV_DATA ? total / 4 : total;
 }
 
-/* As with an agent in firmware, one sweep serves each file once. */
+/*
+ * As with an agent in firmware, one sweep serves each file once. Returns the time
+ * that samples must be later than: a new sweep's, unless one has begun or ended
+ * since @file was read.
+ */
+static ktime_t file_needs(struct rdma_stat_port *port, const struct agent_file *file)
+{
+	struct stat_pma_agent *agent = port->agent;
+	ktime_t after;
+
+	spin_lock(&port->lock);
+	if (max(agent->sweep, stat_lane(port->view, agent->group)->oldest) <= file->served)
+		agent->sweep = stat_now();
+	after = max(agent->sweep, file->served);
+	spin_unlock(&port->lock);
+	return after;
+}
+
+static u64 file_serve(struct rdma_stat_port *port, struct agent_file *file)
+{
+	u64 value;
+
+	spin_lock(&port->lock);
+	file->served = stat_now();
+	value = traffic_value(port, file->field);
+	spin_unlock(&port->lock);
+	return value;
+}
+
 static ssize_t file_show(struct ib_device *device, u32 port_num, struct ib_port_attribute *attr,
 			 char *buf)
 {
 	struct agent_file *file = container_of(attr, struct agent_file, attr);
 	struct rdma_stat_port *port = stat_port(device, port_num);
-	struct stat_pma_agent *agent = port->agent;
-	ktime_t after;
-	int err;
 
 	if (file->field == ALWAYS_ZERO)
 		return sysfs_emit(buf, "0\n");
 
-	scoped_guard(spinlock, &port->lock) {
-		ktime_t oldest = stat_lane(port->view, agent->group)->oldest;
-
-		/* Start a sweep, unless one has begun or ended since this file was read. */
-		if (max(agent->sweep, oldest) <= file->served)
-			agent->sweep = stat_now();
-		after = max(agent->sweep, file->served);
-	}
-	err = stat_port_refresh(agent->group, STAT_PMA_MAX_AGE, after);
-	if (err)
-		return err;
-
-	guard(spinlock)(&port->lock);
-	file->served = stat_now();
-	return sysfs_emit(buf, "%llu\n", traffic_value(port, file->field));
+	return stat_port_refresh(port->agent->group, STAT_PMA_MAX_AGE, file_needs(port, file)) ?:
+	       sysfs_emit(buf, "%llu\n", file_serve(port, file));
 }
 
 static bool find_traffic(struct stat_pma_agent *agent, const struct rdma_stat_group *group)
