@@ -35,7 +35,8 @@ struct agent_file {
  * struct stat_pma_agent - a port's
  * @group: the table that counts traffic, or NULL if the port measures none
  * @totals: where each traffic field is in the port's view
- * @sweep: when a file that had been served last asked for new samples of all sets
+ * @sweep: when a file last asked for new samples of all sets
+ * @swept: when a file was first served after that
  * @dir: counters/
  * @attrs: its files, for sysfs
  * @files: the same, for us
@@ -44,6 +45,7 @@ struct stat_pma_agent {
 	struct rdma_stat_group *group;
 	unsigned int totals[NUM_TRAFFIC];
 	ktime_t sweep;
+	ktime_t swept;
 	struct attribute_group dir;
 	struct attribute *attrs[STAT_PMA_FILES + 1];
 	struct agent_file files[STAT_PMA_FILES];
@@ -74,18 +76,23 @@ static u64 traffic_value(struct rdma_stat_port *port, unsigned int field)
 }
 
 /*
- * As with an agent in firmware, one sweep serves each file once. Returns the time
- * that samples must be later than: a new sweep's, unless one has begun or ended
- * since @file was read.
+ * As with an agent in firmware, one sample serves each file once, for a short time.
+ * A new one is a sweep over all sets, even those that were made a moment ago and so
+ * pass for fresh. Returns the time that the samples for @file must be later than.
  */
 static ktime_t file_needs(struct rdma_stat_port *port, const struct agent_file *file)
 {
 	struct stat_pma_agent *agent = port->agent;
-	ktime_t after;
+	ktime_t now = stat_now(), oldest, after;
+	bool used, expired;
 
 	spin_lock(&port->lock);
-	if (max(agent->sweep, stat_lane(port->view, agent->group)->oldest) <= file->served)
-		agent->sweep = stat_now();
+	oldest = stat_lane(port->view, agent->group)->oldest;
+	used = max(agent->sweep, oldest) <= file->served;
+	expired = agent->swept >= agent->sweep &&
+		  max(agent->swept, oldest) < now - ms_to_ktime(STAT_PMA_MAX_AGE);
+	if (used || expired)
+		agent->sweep = now;
 	after = max(agent->sweep, file->served);
 	spin_unlock(&port->lock);
 	return after;
@@ -97,6 +104,8 @@ static u64 file_serve(struct rdma_stat_port *port, struct agent_file *file)
 
 	spin_lock(&port->lock);
 	file->served = stat_now();
+	if (port->agent->swept < port->agent->sweep)
+		port->agent->swept = file->served;
 	value = traffic_value(port, file->field);
 	spin_unlock(&port->lock);
 	return value;

@@ -255,6 +255,18 @@ TEST_F(on, scrape_costs_one_command_for_each_source)
 	EXPECT_EQ(21, values.count);
 }
 
+TEST_F(on, pma_file_has_the_first_traffic_of_a_new_set)
+{
+	__u64 before = pma_counter(DUT, "port_xmit_packets");
+	__u32 id;
+
+	/* The last sweep is later than the last read of that file, but too old. */
+	port_counter(DUT, COUNTER);
+	sleep_ms(15);
+	mlx4_traffic(DUT, qp_in_new_set(DUT, &id), 1);
+	EXPECT_EQ(before + 1, pma_counter(DUT, "port_xmit_packets"));
+}
+
 TEST_F(on, polling_one_pma_file_is_always_fresh)
 {
 	__u32 id;
