@@ -56,7 +56,7 @@ int main(void)
 	for (int i = 0; i < ARRAY_SIZE(sizes); i++) {
 		for (; sets < sizes[i]; sets++)
 			mlx4_blocking_qp(&roce, IBV_QPS_RTS);
-		bench_row("counters/, RoCE, %u sets", 1 + sets);
+		bench_row("counters/, RoCE, 1 + %u sets", sets);
 		measure(&roce, "counters", 1 + sets);
 	}
 	return 0;
