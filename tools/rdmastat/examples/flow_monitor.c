@@ -6,7 +6,6 @@
  * second how many there have been. One call reads all flows. Needs CAP_NET_RAW.
  */
 #include <arpa/inet.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -21,9 +20,10 @@ static struct ibv_flow *steer(struct ibv_qp *qp, const char *address)
 		struct ibv_flow_spec_ipv4 ipv4;
 	} rule = {
 		.attr = { .size = sizeof(rule), .num_of_specs = 1, .port = 1 },
-		.ipv4 = { .type = IBV_FLOW_SPEC_IPV4, .size = sizeof(rule.ipv4), .mask.dst_ip = ~0U },
+		.ipv4 = { .type = IBV_FLOW_SPEC_IPV4, .size = sizeof(rule.ipv4) },
 	};
 
+	rule.ipv4.mask.dst_ip = INADDR_BROADCAST;
 	if (!inet_pton(AF_INET, address, &rule.ipv4.val.dst_ip))
 		errx(2, "%s is not an IPv4 address", address);
 	return need(ibv_create_flow(qp, &rule.attr), "create a flow");
@@ -54,15 +54,17 @@ int main(int argc, char **argv)
 		struct ibv_flow *flow = steer(qp, addresses[i]);
 
 		check(rdmastat_create_counters(verbs, &counters[i]), "create counters");
-		check(rdmastat_attach(verbs, counters[i], flow->handle, points, NUM_VALUES), "attach");
+		check(rdmastat_attach(verbs, counters[i], flow->handle, points, NUM_VALUES),
+		      "attach");
 	}
 
 	for (int left = atoi(argv[2]);; left--) {
 		check(rdmastat_read_counters(verbs, counters, count, values, NUM_VALUES, 0, NULL),
 		      "read");
 		for (int i = 0; i < count; i++)
-			printf("%-15s %" PRIu64 " packets, %" PRIu64 " bytes\n", addresses[i],
-			       values[i * NUM_VALUES + PACKETS], values[i * NUM_VALUES + BYTES]);
+			printf("%-15s %llu packets, %llu bytes\n", addresses[i],
+			       (unsigned long long)values[i * NUM_VALUES + PACKETS],
+			       (unsigned long long)values[i * NUM_VALUES + BYTES]);
 		fflush(stdout);
 		if (left <= 0)
 			return 0;

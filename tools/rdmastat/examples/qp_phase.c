@@ -5,7 +5,6 @@
  * An RC QP on a RoCE port writes to itself in three phases. Count what it sends
  * and receives in the middle one.
  */
-#include <inttypes.h>
 #include <stdio.h>
 
 #include "example.h"
@@ -88,6 +87,6 @@ int main(int argc, char **argv)
 
 	check(rdmastat_read_counters(verbs, &counters, 1, values, 4, 0, NULL), "read");
 	for (int i = 0; i < 4; i++)
-		printf("%s %" PRIu64 "\n", points[i].name, values[i]);
+		printf("%s %llu\n", points[i].name, (unsigned long long)values[i]);
 	return 0;
 }

@@ -145,15 +145,15 @@ int rdmastat_destroy_counters(struct rdmastat_verbs *verbs, uint32_t counters)
 int rdmastat_attach(struct rdmastat_verbs *verbs, uint32_t counters, uint32_t target,
 		    const struct rdmastat_point *points, uint32_t count)
 {
-	struct ib_uverbs_counters_point *array;
+	struct ib_uverbs_counters_point *array = NULL;
 	union call call = {};
 	int err;
 
-	if (!count || count > IB_UVERBS_COUNTERS_MAX_POINTS)
-		return EINVAL;
-	array = calloc(count, sizeof(*array));
+	errno = EINVAL;
+	if (count && count <= IB_UVERBS_COUNTERS_MAX_POINTS)
+		array = calloc(count, sizeof(*array));
 	if (!array)
-		return ENOMEM;
+		return errno;
 
 	/* The kernel refuses a name that is left without its NUL. */
 	for (uint32_t i = 0; i < count; i++) {

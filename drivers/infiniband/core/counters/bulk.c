@@ -301,7 +301,8 @@ static struct stat_bulk *pool_find(struct stat_pool *pool)
 	list_for_each_entry(bulk, &pool->open, open_node) {
 		if (bulk->num_clean)
 			return bulk;
-		if (!dirtiest || bulk->num_dirty * dirtiest->size > dirtiest->num_dirty * bulk->size)
+		if (!dirtiest ||
+		    bulk->num_dirty * dirtiest->size > dirtiest->num_dirty * bulk->size)
 			dirtiest = bulk;
 	}
 

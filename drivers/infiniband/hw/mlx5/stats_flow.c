@@ -58,8 +58,7 @@ static int bulk_read(struct ib_device *device, u32 id, unsigned int count, u64 *
 	u32 range = count > 1 ? ALIGN(id + count, RANGE_ALIGN) - base : 0;
 	u32 in[MLX5_ST_SZ_DW(query_flow_counter_in)] = {};
 	u64 one[REPLY_SIZE(1) / sizeof(u64)] = {};
-	void *many __free(kvfree) = range ? kvzalloc(REPLY_SIZE(range), GFP_KERNEL) : NULL;
-	void *out = range ? many : one;
+	void *out = range ? kvzalloc(REPLY_SIZE(range), GFP_KERNEL) : one;
 	int err;
 
 	if (!out)
@@ -76,6 +75,8 @@ static int bulk_read(struct ib_device *device, u32 id, unsigned int count, u64 *
 		values[IB_COUNTER_PACKETS] = MLX5_GET64(traffic_counter, counter, packets);
 		values[IB_COUNTER_BYTES] = MLX5_GET64(traffic_counter, counter, octets);
 	}
+	if (range)
+		kvfree(out);
 	return err;
 }
 
@@ -120,10 +121,10 @@ static const struct rdma_stat_flow_table flow_table = {
 /* A bulk is of use only if one query can read it. */
 int mlx5_ib_describe_flows(struct mlx5_ib_dev *dev, struct rdma_stat_port *port)
 {
-	unsigned long bulks = MLX5_FC_BULK_NUM_FCS(MLX5_CAP_GEN(dev->mdev, flow_counter_bulk_alloc));
+	unsigned long bulks = MLX5_CAP_GEN(dev->mdev, flow_counter_bulk_alloc);
 	unsigned int log_range = MLX5_CAP_GEN(dev->mdev, log_max_flow_counter_bulk);
 
-	bulks &= GENMASK(min(log_range, BITS_PER_LONG - 1U), 0);
+	bulks = MLX5_FC_BULK_NUM_FCS(bulks) & GENMASK(min(log_range, BITS_PER_LONG - 1U), 0);
 	return rdma_stat_add_flows(port, &flow_table, bulks | 1);
 }
 

@@ -46,7 +46,7 @@ static struct cost measure(void (*run)(void), unsigned int latency_us)
 	return cost;
 }
 
-static double meminfo(const char *key)
+static double bytes_of(const char *key)
 {
 	char text[4096];
 
@@ -58,7 +58,7 @@ static double meminfo(const char *key)
 static double kernel_memory(void)
 {
 	sleep_ms(2000);
-	return meminfo("SUnreclaim:") + meminfo("VmallocUsed:") -
+	return bytes_of("SUnreclaim:") + bytes_of("VmallocUsed:") -
 	       sim_read(&dut, "objects", "flow_counter_bytes");
 }
 
@@ -162,13 +162,14 @@ static void bench_size(void)
 
 int main(int argc, char **argv)
 {
-	char *defaults[] = { "10", "1000", "100000", NULL };
+	static const char * const defaults[] = { "10", "1000", "100000", NULL };
+	const char * const *size = argc > 1 ? (const char **)argv + 1 : defaults;
 
 	dut_open(&dut, &dut_mlx5_roce);
 	flow_qp(&dut);
 	rdmastat(&dut);
 
-	for (char **size = argc > 1 ? argv + 1 : defaults; *size; size++) {
+	for (; *size; size++) {
 		count = atoi(*size);
 		objects = reallocarray(objects, count, sizeof(*objects));
 		flows = reallocarray(flows, count, sizeof(*flows));

@@ -87,8 +87,10 @@ TEST_F(on, every_listed_name_attaches)
 	EXPECT_EQ(total, again);
 	EXPECT_EQ(EFAULT, rdmastat_list_points(VERBS, qp->handle, NULL, total, &again));
 
-	for (int i = 0; i < total; i++)
-		points[i] = (struct rdmastat_point){ names[i].name, !strcmp(names[i].name, COUNTER) };
+	for (int i = 0; i < total; i++) {
+		points[i].name = names[i].name;
+		points[i].index = !strcmp(names[i].name, COUNTER);
+	}
 	ASSERT_EQ(0, rdmastat_attach(VERBS, object, qp->handle, points, total));
 	traffic_count(DUT, qp, 3);
 	EXPECT_EQ(3, object_value(DUT, object, 1));

@@ -39,17 +39,19 @@ struct rdmastat_verbs *rdmastat(struct dut *dut)
 }
 
 /* Specs follow each other without padding. */
-static void add_spec(struct ibv_flow_attr *attr, struct ibv_flow_spec spec, size_t size)
+static void add_spec(struct ibv_flow_attr *attr, const void *spec, size_t size)
 {
-	spec.hdr.size = size;
-	memcpy((char *)attr + attr->size, &spec, size);
+	struct ibv_flow_spec *copy = (void *)attr + attr->size;
+
+	memcpy(copy, spec, size);
+	copy->hdr.size = size;
 	attr->size += size;
 	attr->num_of_specs++;
 }
 
-#define ADD_SPEC(attr, member, ...) \
-	add_spec(attr, (struct ibv_flow_spec){ .member = { __VA_ARGS__ } }, \
-		 sizeof(((struct ibv_flow_spec *)NULL)->member))
+#define ADD_SPEC(attr, kind, ...) \
+	add_spec(attr, &(struct ibv_flow_spec_##kind){ __VA_ARGS__ }, \
+		 sizeof(struct ibv_flow_spec_##kind))
 
 struct ibv_flow *flow_try(struct dut *dut, struct ibv_qp *qp, const struct flow_request *request)
 {
@@ -72,9 +74,9 @@ struct ibv_flow *flow_try(struct dut *dut, struct ibv_qp *qp, const struct flow_
 		ADD_SPEC(&flow.attr, tcp_udp, .type = IBV_FLOW_SPEC_UDP);
 	}
 	if (request->drop)
-		ADD_SPEC(&flow.attr, drop, .type = IBV_FLOW_SPEC_ACTION_DROP);
+		ADD_SPEC(&flow.attr, action_drop, .type = IBV_FLOW_SPEC_ACTION_DROP);
 	if (request->counters)
-		ADD_SPEC(&flow.attr, flow_count, .type = IBV_FLOW_SPEC_ACTION_COUNT,
+		ADD_SPEC(&flow.attr, counter_action, .type = IBV_FLOW_SPEC_ACTION_COUNT,
 			 .counters = request->counters);
 	return ibv_create_flow(qp, &flow.attr);
 }
