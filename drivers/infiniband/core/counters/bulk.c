@@ -45,7 +45,7 @@ struct slot_sample {
  * @num_clean: bits in @clean
  * @num_dirty: bits in @dirty
  * @wanted: what the next query reads
- * @running: what the present query reads
+ * @running: what the present query reads; empty if there is none
  * @clean: a bit for each slot that can be taken
  * @dirty: a bit for each other free slot
  * @memory: the samples, then the bitmaps
@@ -77,15 +77,18 @@ static struct slot_sample *bulk_sample(struct stat_bulk *bulk, unsigned int slot
 	return (void *)&bulk->memory[slot * (1 + bulk->flows->table->num_fields)];
 }
 
-static void bulk_store(struct stat_bulk *bulk, const u64 *values)
+static void bulk_end_query(struct stat_bulk *bulk, const u64 *values, int err)
 {
-	for (unsigned int slot = bulk->running.first; slot < bulk->running.end; slot++) {
+	lockdep_assert_held(flows_lock(bulk->flows));
+
+	for (unsigned int slot = bulk->running.first; slot < bulk->running.end && !err; slot++) {
 		struct slot_sample *sample = bulk_sample(bulk, slot);
 
 		sample->time = max(sample->time, bulk->source->started);
 		for (unsigned int i = 0; i < bulk->flows->table->num_fields; i++, values++)
 			sample->values[i] = max(sample->values[i], *values);
 	}
+	bulk->running = (struct slot_range){};
 }
 
 /* The range is empty for a retiring bulk, or if the previous query took it along. */
@@ -93,30 +96,23 @@ static int bulk_read(struct rdma_stat_source *source, u64 *unused)
 {
 	struct stat_bulk *bulk = source->priv;
 	const struct rdma_stat_flow_table *table = bulk->flows->table;
-	u64 one[RDMA_STAT_FLOW_MAX_FIELDS], *values = one;
 	unsigned int count;
 	int err = -ENOMEM;
+	u64 *values;
 
-	scoped_guard(spinlock, flows_lock(bulk->flows)) {
-		bulk->running = bulk->wanted;
-		bulk->wanted = (struct slot_range){};
-	}
+	scoped_guard(spinlock, flows_lock(bulk->flows))
+		swap(bulk->running, bulk->wanted);
 	count = bulk->running.end - bulk->running.first;
 	if (!count)
 		return 0;
 
-	if (count > 1)
-		values = kvmalloc_array(count, table->num_fields * sizeof(*values), GFP_KERNEL);
+	values = kvmalloc_array(count, table->num_fields * sizeof(*values), GFP_KERNEL);
 	if (values)
 		err = table->read(source->device, source->id + bulk->running.first, count, values);
 
-	scoped_guard(spinlock, flows_lock(bulk->flows)) {
-		if (!err)
-			bulk_store(bulk, values);
-		bulk->running = (struct slot_range){};
-	}
-	if (values != one)
-		kvfree(values);
+	scoped_guard(spinlock, flows_lock(bulk->flows))
+		bulk_end_query(bulk, values, err);
+	kvfree(values);
 	return err;
 }
 
@@ -133,6 +129,62 @@ static const struct rdma_stat_table bulk_table = {
 	.read = bulk_read,
 	.free = bulk_free,
 };
+
+static void turn_finish(struct stat_flows *flows)
+{
+	struct stat_bulk *bulk = flows->turn.bulk;
+	u64 values[RDMA_STAT_FLOW_MAX_FIELDS];
+	void *handle = flows->turn.handle;
+	int err = PTR_ERR_OR_ZERO(handle) ?: flows->table->finish(handle, values);
+
+	guard(spinlock)(flows_lock(flows));
+	bulk_end_query(bulk, values, err);
+	stat_turn_end(bulk->source, err);
+}
+
+static void turn_finish_late(struct work_struct *work)
+{
+	struct stat_flows *flows = container_of(work, struct stat_flows, turn.finisher);
+
+	wait_for_completion(&flows->turn.done);
+	turn_finish(flows);
+}
+
+/* If all that is pending is one slot, try to read it without the worker. */
+static bool turn_take(struct stat_pool *pool)
+{
+	struct stat_bulk *bulk;
+
+	if (!pool->flows->table->start || !list_is_singular(&pool->pending))
+		return false;
+
+	bulk = list_first_entry(&pool->pending, struct stat_bulk, pending_node);
+	if (bulk->wanted.end - bulk->wanted.first != 1 || !stat_turn_take(bulk->source))
+		return false;
+
+	list_del_init(&bulk->pending_node);
+	swap(bulk->running, bulk->wanted);
+	pool->flows->turn.bulk = bulk;
+	return true;
+}
+
+static int turn_run(struct stat_flows *flows)
+{
+	struct stat_bulk *bulk = flows->turn.bulk;
+	int err = 0;
+
+	init_completion(&flows->turn.done);
+	flows->turn.handle = flows->table->start(bulk->source->device,
+						 stat_slot_id(bulk, bulk->running.first),
+						 &flows->turn.done);
+	if (!IS_ERR(flows->turn.handle))
+		err = stat_turn_wait(&flows->turn.done);
+	if (err)
+		queue_work(system_unbound_wq, &flows->turn.finisher);
+	else
+		turn_finish(flows);
+	return err;
+}
 
 /**
  * rdma_stat_add_flows - let verbs counters objects count the device's flows
@@ -157,6 +209,7 @@ int rdma_stat_add_flows(struct rdma_stat_port *port, const struct rdma_stat_flow
 
 	flows->table = table;
 	flows->sizes = sizes;
+	INIT_WORK(&flows->turn.finisher, turn_finish_late);
 	flows->group = rdma_stat_add_table(port, &bulk_table, 0);
 	if (IS_ERR(flows->group))
 		return PTR_ERR(flows->group);
@@ -259,6 +312,11 @@ int stat_pool_sync(struct stat_pool *pool)
 	u64 ticket;
 
 	spin_lock(flows_lock(pool->flows));
+	if (turn_take(pool)) {
+		spin_unlock(flows_lock(pool->flows));
+		return turn_run(pool->flows);
+	}
+
 	while ((bulk = list_first_entry_or_null(&pool->pending, struct stat_bulk, pending_node))) {
 		list_del_init(&bulk->pending_node);
 		stat_source_enqueue(bulk->source);

@@ -14,11 +14,22 @@ struct stat_bulk;
  * @group: its sources are the bulks; on port 0, but not in that port's list
  * @table: the driver's
  * @sizes: the sizes that a bulk can have, all powers of two, or'ed together
+ * @turn: the query that a reader runs itself
+ * @turn.bulk: its bulk
+ * @turn.handle: the driver's
+ * @turn.done: the device has answered
+ * @turn.finisher: ends it if the reader gives up
  */
 struct stat_flows {
 	struct rdma_stat_group *group;
 	const struct rdma_stat_flow_table *table;
 	unsigned long sizes;
+	struct {
+		struct stat_bulk *bulk;
+		void *handle;
+		struct completion done;
+		struct work_struct finisher;
+	} turn;
 };
 
 /**
@@ -30,7 +41,7 @@ struct stat_flows {
  * @pending: bulks of which a reader wants a range, and has yet to submit it
  */
 struct stat_pool {
-	const struct stat_flows *flows;
+	struct stat_flows *flows;
 	struct list_head open;
 	struct stat_bulk *spare;
 	unsigned long capacity;

@@ -233,8 +233,10 @@ void rdma_stat_unregister(struct ib_device *device)
 			group_stop(group);
 		stat_jobs_stop(port);
 	}
-	if (device->stats->flows)
+	if (device->stats->flows) {
+		flush_work(&device->stats->flows->turn.finisher);
 		group_stop(device->stats->flows->group);
+	}
 }
 
 void rdma_stat_release(struct ib_device *device)

@@ -66,6 +66,7 @@ struct stat_watch;
  * @wake_at: the lowest ticket that someone waits for
  * @wait: where they wait
  * @busy_since: when the running query began, or 0
+ * @turn_taken: a reader runs it, and the worker stands back
  * @worker: runs the queries, so that no reader sleeps in the firmware
  * @sampler: asks for samples that no reader asks for
  * @backoff: the sampler's pause after a failure, or 0
@@ -93,6 +94,7 @@ struct rdma_stat_group {
 	u64 wake_at;
 	wait_queue_head_t wait;
 	ktime_t busy_since;
+	bool turn_taken;
 	struct work_struct worker;
 	struct delayed_work sampler;
 	ktime_t backoff;
@@ -377,6 +379,9 @@ int stat_source_sync(struct rdma_stat_source *source);
 int stat_ticket_wait_for(struct rdma_stat_group *group, u64 ticket, ktime_t patience);
 int stat_ticket_wait(struct rdma_stat_group *group, u64 ticket);
 void stat_ticket_flush(struct rdma_stat_group *group, u64 ticket);
+bool stat_turn_take(struct rdma_stat_source *source);
+int stat_turn_wait(struct completion *done);
+void stat_turn_end(struct rdma_stat_source *source, int err);
 
 /* view.c */
 struct stat_view *stat_view_create(struct rdma_stat_port *port);

@@ -2,12 +2,12 @@
 /*
  * Querying sources.
  *
- * A firmware command cannot be interrupted, so readers issue none. They queue the
- * sources that are too old for them, each of which draws a ticket, and wait until
- * the group's worker has served the last one they need. A source is in the queue
- * at most once, so readers that come together share its query. Each group has its
- * own worker: one that is stuck holds up no other table, port or device, and a
- * port never occupies more command slots than it has tables.
+ * A firmware command cannot be interrupted, so readers sleep in none. They queue
+ * the sources that are too old for them, each of which draws a ticket, and wait
+ * until the last one they need has been served. A source is in the queue at most
+ * once, so readers that come together share its query. Each group has its own
+ * worker: one that is stuck holds up no other table, port or device, and a port
+ * never occupies more command slots than it has tables.
  */
 #include "engine.h"
 
@@ -162,11 +162,19 @@ static void source_failed(struct rdma_stat_source *source, bool again)
 	}
 }
 
+static void source_take_outcome(struct rdma_stat_source *source, int err)
+{
+	bool again = source->error;
+
+	stat_source_update(source, source->group->scratch, err);
+	if (source->error)
+		source_failed(source, again);
+}
+
 /* Returns true if @source has been read for the last time. */
 static bool source_query(struct rdma_stat_source *source, bool last)
 {
 	struct rdma_stat_group *group = source->group;
-	bool again;
 	int err;
 
 	if (stat_group_is(group, RDMA_STAT_SOFT)) {
@@ -180,11 +188,60 @@ static bool source_query(struct rdma_stat_source *source, bool last)
 	err = group->table->read(source, group->scratch);
 
 	guard(spinlock)(&group->port->lock);
-	again = source->error;
-	stat_source_update(source, group->scratch, err);
-	if (source->error)
-		source_failed(source, again);
+	source_take_outcome(source, err);
 	return last && (!source->error || source->discard);
+}
+
+static void group_served(struct rdma_stat_group *group, u64 ticket)
+{
+	/* A source that was destroyed may have taken the next ticket with it. */
+	group->served = list_empty(&group->queue) ? group->tickets : ticket;
+	if (group->served >= group->wake_at) {
+		group->wake_at = U64_MAX;
+		wake_up_all(&group->wait);
+	}
+}
+
+/*
+ * Take the worker's place for one query of @source, if the group is idle. This
+ * spares a reader two context switches, where the driver can issue a command
+ * without waiting for it. Others queue behind that query, or share it, as ever.
+ */
+bool stat_turn_take(struct rdma_stat_source *source)
+{
+	struct rdma_stat_group *group = source->group;
+
+	lockdep_assert_held(&group->port->lock);
+
+	if (group->served < group->tickets)
+		return false;
+
+	group->turn_taken = true;
+	source->ticket = ++group->tickets;
+	source->started = stat_now();
+	group->busy_since = source->started;
+	return true;
+}
+
+/* Wait for that query as stat_ticket_wait() would. */
+int stat_turn_wait(struct completion *done)
+{
+	long ret = wait_for_completion_killable_timeout(done, to_jiffies(STALL_TIME));
+
+	return ret > 0 ? 0 : ret ? -EINTR : -ETIMEDOUT;
+}
+
+/* That query has ended, with its values in the group's scratch. */
+void stat_turn_end(struct rdma_stat_source *source, int err)
+{
+	struct rdma_stat_group *group = source->group;
+
+	source_take_outcome(source, err);
+	group_served(group, group->served + 1);
+	group->turn_taken = false;
+	group->busy_since = 0;
+	if (!list_empty(&group->queue))
+		queue_work(system_unbound_wq, &group->worker);
 }
 
 static void group_work(struct work_struct *work)
@@ -193,7 +250,7 @@ static void group_work(struct work_struct *work)
 	struct rdma_stat_port *port = group->port;
 
 	spin_lock(&port->lock);
-	while (!list_empty(&group->queue) && !port->stopped) {
+	while (!list_empty(&group->queue) && !port->stopped && !group->turn_taken) {
 		struct rdma_stat_source *source;
 		bool last;
 		u64 ticket;
@@ -211,14 +268,10 @@ static void group_work(struct work_struct *work)
 		cond_resched();
 
 		spin_lock(&port->lock);
-		/* A source that was destroyed may have taken the next ticket with it. */
-		group->served = list_empty(&group->queue) ? group->tickets : ticket;
-		if (group->served >= group->wake_at) {
-			group->wake_at = U64_MAX;
-			wake_up_all(&group->wait);
-		}
+		group_served(group, ticket);
 	}
-	group->busy_since = 0;
+	if (!group->turn_taken)
+		group->busy_since = 0;
 	spin_unlock(&port->lock);
 }
 

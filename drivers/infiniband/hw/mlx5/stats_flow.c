@@ -51,33 +51,83 @@ static void bulk_free(struct ib_device *device, u32 id)
 	mlx5_cmd_exec_in(to_mdev(device)->mdev, dealloc_flow_counter, in);
 }
 
-/* One counter is read without a range, which every firmware can do. */
+/* A @range of 0 asks for one counter, which every firmware can do. */
+static void query_encode(u32 *in, u32 id, u32 range)
+{
+	MLX5_SET(query_flow_counter_in, in, opcode, MLX5_CMD_OP_QUERY_FLOW_COUNTER);
+	MLX5_SET(query_flow_counter_in, in, flow_counter_id, id);
+	MLX5_SET(query_flow_counter_in, in, num_of_counters, range);
+}
+
+static void query_decode(void *out, unsigned int position, u64 *values)
+{
+	void *counter = out + REPLY_SIZE(position);
+
+	values[IB_COUNTER_PACKETS] = MLX5_GET64(traffic_counter, counter, packets);
+	values[IB_COUNTER_BYTES] = MLX5_GET64(traffic_counter, counter, octets);
+}
+
 static int bulk_read(struct ib_device *device, u32 id, unsigned int count, u64 *values)
 {
 	u32 base = count > 1 ? ALIGN_DOWN(id, RANGE_ALIGN) : id;
 	u32 range = count > 1 ? ALIGN(id + count, RANGE_ALIGN) - base : 0;
 	u32 in[MLX5_ST_SZ_DW(query_flow_counter_in)] = {};
-	u64 one[REPLY_SIZE(1) / sizeof(u64)] = {};
-	void *out = range ? kvzalloc(REPLY_SIZE(range), GFP_KERNEL) : one;
+	size_t size = REPLY_SIZE(range ?: 1);
+	void *out = kvzalloc(size, GFP_KERNEL);
 	int err;
 
 	if (!out)
 		return -ENOMEM;
 
-	MLX5_SET(query_flow_counter_in, in, opcode, MLX5_CMD_OP_QUERY_FLOW_COUNTER);
-	MLX5_SET(query_flow_counter_in, in, flow_counter_id, base);
-	MLX5_SET(query_flow_counter_in, in, num_of_counters, range);
-	err = mlx5_cmd_exec(to_mdev(device)->mdev, in, sizeof(in), out, REPLY_SIZE(range ?: 1));
-
-	for (unsigned int i = 0; i < count && !err; i++, values += ARRAY_SIZE(flow_fields)) {
-		void *counter = out + REPLY_SIZE(id - base + i);
-
-		values[IB_COUNTER_PACKETS] = MLX5_GET64(traffic_counter, counter, packets);
-		values[IB_COUNTER_BYTES] = MLX5_GET64(traffic_counter, counter, octets);
-	}
-	if (range)
-		kvfree(out);
+	query_encode(in, base, range);
+	err = mlx5_cmd_exec(to_mdev(device)->mdev, in, sizeof(in), out, size);
+	for (unsigned int i = 0; i < count && !err; i++)
+		query_decode(out, id - base + i, &values[i * ARRAY_SIZE(flow_fields)]);
+	kvfree(out);
 	return err;
+}
+
+/* Only for one counter, since the reply is copied in the interrupt handler. */
+struct lone_query {
+	struct mlx5_async_ctx context;
+	struct mlx5_async_work work;
+	struct completion *done;
+	int status;
+	u32 in[MLX5_ST_SZ_DW(query_flow_counter_in)];
+	u64 out[REPLY_SIZE(1) / sizeof(u64)];
+};
+
+static void lone_answered(int status, struct mlx5_async_work *work)
+{
+	struct lone_query *query = container_of(work, struct lone_query, work);
+
+	query->status = status;
+	complete(query->done);
+}
+
+static void *lone_start(struct ib_device *device, u32 id, struct completion *done)
+{
+	struct lone_query *query __free(kfree) = kzalloc(sizeof(*query), GFP_KERNEL);
+	int err;
+
+	if (!query)
+		return ERR_PTR(-ENOMEM);
+
+	query->done = done;
+	query_encode(query->in, id, 0);
+	mlx5_cmd_init_async_ctx(to_mdev(device)->mdev, &query->context);
+	err = mlx5_cmd_exec_cb(&query->context, query->in, sizeof(query->in), query->out,
+			       sizeof(query->out), lone_answered, &query->work);
+	return err ? ERR_PTR(err) : no_free_ptr(query);
+}
+
+static int lone_finish(void *handle, u64 *values)
+{
+	struct lone_query *query __free(kfree) = handle;
+
+	mlx5_cmd_cleanup_async_ctx(&query->context);
+	query_decode(query->out, 0, values);
+	return mlx5_cmd_check(query->context.dev, query->status, query->in, query->out);
 }
 
 /* A default or sniffer flow has a second rule. Both change, or neither. */
@@ -114,6 +164,8 @@ static const struct rdma_stat_flow_table flow_table = {
 	.alloc = bulk_alloc,
 	.free = bulk_free,
 	.read = bulk_read,
+	.start = lone_start,
+	.finish = lone_finish,
 	.attach = flow_attach,
 	.detach = flow_detach,
 };
