@@ -23,7 +23,7 @@
 
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
 #define BIT(number)		(1U << (number))
-#define __printf(text, first)	__attribute__((__format__(__printf__, text, first)))
+#define __printf(text, first)	__attribute((__format__(printf, text, first)))
 #define ORDER(a, b)		({ typeof(a) a_ = (a), b_ = (b); (a_ > b_) - (a_ < b_); })
 
 enum {

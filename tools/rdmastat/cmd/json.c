@@ -91,6 +91,11 @@ static void add_figure(const struct figures *to, const char *name, const struct 
 		json_set(to->at_least, NULL, json_text(name));
 }
 
+static struct json_object *json_seconds(const struct rdmastat_source *source, uint64_t ns)
+{
+	return source->sampled ? json_real(ns / 1e9, "%.6f") : NULL;
+}
+
 static void add_sources(struct json_object *object, const struct rdmastat_record *record)
 {
 	struct json_object *array = json_child(object, "sources", json_type_array);
@@ -100,8 +105,8 @@ static void add_sources(struct json_object *object, const struct rdmastat_record
 		const struct rdmastat_source *source = &record->sources[i];
 
 		json_set(entry, "name", json_text(source->name));
-		json_set(entry, "age",
-			 source->sampled ? json_real(source->age_ns / 1e9, "%.6f") : NULL);
+		json_set(entry, "sample_time", json_seconds(source, source->sample_time_ns));
+		json_set(entry, "age", json_seconds(source, source->age_ns));
 		json_set(entry, "error", source->error ? json_text(strerror(source->error)) : NULL);
 	}
 }

@@ -54,12 +54,14 @@ static void note_record(const struct rdmastat_record *record, const struct rdmas
 
 /*
  * A port sums all its sets, so what is stale in a job is stale in its port too. Only
- * if the counters that were named have another source there do the shares need notes.
+ * if the counters that were named have another source there do the shares need notes,
+ * and then one share's are enough.
  */
 void port_notes(const struct report *report, struct list *notes)
 {
 	const struct rdmastat_record *port = NULL;
 	struct reading *reading;
+	size_t noted = 0;
 
 	if (!report->readings.count)
 		list_add(notes, options.link ? format("%s is gone", brief_escape(options.link)) :
@@ -70,8 +72,10 @@ void port_notes(const struct report *report, struct list *notes)
 		if (BIT(record->scope) & PORT_SCOPES) {
 			note_record(record, NULL, notes);
 			port = record;
+			noted = notes->count;
 		} else if (!record->cgroup_path || !strcmp(record->cgroup_path, "/")) {
-			note_record(record, port, notes);
+			if (notes->count == noted)
+				note_record(record, port, notes);
 		}
 	}
 }

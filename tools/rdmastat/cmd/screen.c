@@ -16,6 +16,7 @@
 #define MIN_HISTORY	12
 #define MAX_NOTES	4
 #define LEVELS		8
+#define MORE		" (%zu more)"
 
 enum { PAIR_WARNING = 1, PAIR_ALARM };
 
@@ -236,9 +237,9 @@ static void draw_body(struct top *top)
 		y = LINES - 1 - notes + i;
 		put(y, 0, A_NORMAL, "%s", (char *)top->notes.at[i]);
 		if (hidden)
-			put(y, COLS - 13, A_NORMAL, " (+%4zu more)", hidden);
+			put(y, COLS - snprintf(NULL, 0, MORE, hidden), A_NORMAL, MORE, hidden);
 	}
-	put(LINES - 1, 0, A_DIM, "q quit  < > sort  r reverse  p pause  Tab pane  arrows scroll");
+	put(LINES - 1, 0, A_DIM, "q quit  <> sort  r reverse  p pause  Tab pane  Up Dn scroll");
 }
 
 void screen_draw(struct top *top)

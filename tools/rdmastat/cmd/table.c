@@ -9,6 +9,8 @@ struct libscols_table *table_create(void)
 	struct libscols_table *table = need(scols_new_table());
 
 	scols_table_enable_noencoding(table, true);
+	/* A narrow terminal wraps lines, but no name or number is cut. */
+	scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER);
 	return table;
 }
 

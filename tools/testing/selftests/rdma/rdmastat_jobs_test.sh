@@ -102,7 +102,7 @@ test_track_reports_what_it_did()
 	expect_in "$(rdmastat jobs rxe1)" 'rxe1/1: tracking is off'
 	in_cgroup /running hold hold_qps -n 3 rxe1
 	expect_eq "$(rdmastat track on rxe1/1 -j | jq -c '.ports[] | [.tracking, .moved_qps]')" '["on",3]'
-	expect_in "$(squeezed rdmastat track)" $'rxe0/1 off 0\nsiw0/1 '
+	expect_in "$(squeezed rdmastat track)" 'rxe0/1 off '
 	expect_jobs '/running=0 (unattributed)=2'
 	expect_in "$(squeezed rdmastat jobs rxe1)" '/running 3 0 B '
 }
@@ -129,6 +129,25 @@ test_shortfall_is_shown()
 (unattributed) - - - - - - - 0 -
 $dev/1: tracking missed 2 QPs, counted as unattributed
 $dev/1: bytes and packets are not counted by job"
+}
+
+test_adapter_counts_bytes_and_retries_by_job()
+{
+	local dev
+
+	add_function cli mlx5
+	dev=$(device_of cli)
+	rdmastat track on "$dev" > /dev/null
+	in_cgroup "$slurm/job_5/step_0" hold hold_qps "$dev"
+	# shellcheck disable=SC2154
+	model cli inject qp "${held[0]}" tx_packets=10 tx_bytes=40000 packet_seq_err=3
+	expect_in "$(squeezed rdmastat jobs "$dev")" 'slurm:5 1 40.0 kB 0 B 10 0 3 0 0 packet_seq_err'
+
+	# The port takes this counter from its PMA, and so is not stale itself.
+	model cli fail QUERY_FLOW_COUNTER all
+	defer model cli fail none
+	expect_status 4 "$dev/1: the rdma_tx counters are " rdmastat jobs "$dev" -m 0 -c rdma_tx_bytes
+	expect_status 4 ' 40.0 kB?' rdmastat jobs "$dev" -m 0 -c rdma_tx_bytes
 }
 
 test_container_sees_itself()

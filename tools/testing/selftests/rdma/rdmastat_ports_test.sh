@@ -52,7 +52,7 @@ $dev/1 4.00 TB 996 B 1.00M 2 1.23k 5 7 packet_seq_err"
 	expect_eq "$(rdmastat -p "$dev" | jq -c '.ports[] | [.name, .port, .tracking,
 		.summary.totals.retries, .totals.rdma_tx_bytes]')" \
 		"[\"$dev/1\",1,\"off\",1234,4000000000000]"
-	expect_in "$(squeezed rdmastat --sort tx | sed -n 2p)" "$dev/1 "
+	rdmastat -j --sort tx | jq -e '[.ports[].summary.totals.tx // 0] | . == sort_by(-.)'
 }
 
 test_rates_add_up_to_what_happened()
@@ -62,10 +62,9 @@ test_rates_add_up_to_what_happened()
 	model cli inject port np_cnp_sent=1000000
 	await '"np_cnp_sent":1000000}'
 	next_report
-	# The time of a sample is that of its report less its age, give or take the printing.
-	jq -es 'map({at: (.time - .ports[0].sources[0].age), rate: .ports[0].rates.np_cnp_sent})
+	expect_eq "$(jq -s 'map(.ports[0] | {at: .sources[0].sample_time, rate: .rates.np_cnp_sent})
 		| [range(1; length) as $i | .[$i].rate * (.[$i].at - .[$i - 1].at)]
-		| map(select(. > 0)) | length == 1 and .[0] > 3e5 and .[0] < 3e6' "$scratch/reports"
+		| add / 1000 | round' "$scratch/reports")" 1000
 }
 
 test_single_lines_share_a_heading()

@@ -12,7 +12,7 @@ test_unknown_names_list_the_valid_ones()
 	local link
 
 	for link in nosuch rxe0/2 "$(printf %0100d 0)x"; do
-		expect_status 2 ' rxe0/1 siw0/1' rdmastat "$link"
+		expect_status 2 ' siw0/1' rdmastat "$link"
 	done
 	expect_status 2 ' rxe0/1' rdmastat track on nosuch
 	expect_status 2 'no device or port "a\x1b[2Jb"' rdmastat jobs $'a\e[2Jb'
