@@ -149,9 +149,11 @@ static int put_set(struct stat_request *req, struct rdma_stat_set *set, ktime_t 
 	struct ib_qp *qp;
 	int ret;
 
-	ret = put_identity(req->reply, set) ?:
-	      (continued ? nla_put_flag(req->reply, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS | NLA_F_NESTED) :
-			   stat_nl_put_view(req, set->key.port, set, since));
+	ret = put_identity(req->reply, set);
+	if (!ret && continued)
+		ret = nla_put_flag(req->reply, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS | NLA_F_NESTED);
+	else if (!ret)
+		ret = stat_nl_put_view(req, set->key.port, set, since);
 	if (ret)
 		return ret;
 

@@ -28,7 +28,7 @@ static bool set_follows(const struct rdma_stat_set *set, const struct rdma_stat_
 }
 
 /* Visit the QPs of the sets that follow @group, up to the first error. */
-static int for_each_qp(struct rdma_stat_group *group, qp_visitor_t *visit)
+static int visit_qps(struct rdma_stat_group *group, qp_visitor_t *visit)
 {
 	struct rdma_stat_set *set;
 	unsigned long id, qp_id;
@@ -77,7 +77,7 @@ static int group_turn_on(struct rdma_stat_group *group)
 
 	group->optional = source;
 	err = group->table->enable ? group->table->enable(source) : 0;
-	return err ?: for_each_qp(group, qp_enter);
+	return err ?: visit_qps(group, qp_enter);
 }
 
 static void group_turn_off(struct rdma_stat_group *group)
@@ -89,7 +89,7 @@ static void group_turn_off(struct rdma_stat_group *group)
 
 	group->optional = NULL;
 	stat_watches_disabled(group);
-	for_each_qp(group, qp_leave);
+	visit_qps(group, qp_leave);
 
 	xa_for_each(&group->port->stats->sets, id, set) {
 		if (set_follows(set, group)) {
@@ -142,7 +142,7 @@ void stat_optional_commit(struct rdma_stat_port *port, const unsigned long *want
 
 	stat_for_each_group(group, port) {
 		if (!group->enabled && group_wanted(group, wanted))
-			for_each_qp(group, qp_entered);
+			visit_qps(group, qp_entered);
 	}
 	scoped_guard(spinlock, &port->lock) {
 		stat_for_each_group(group, port)

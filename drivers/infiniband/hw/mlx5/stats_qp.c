@@ -118,7 +118,7 @@ int mlx5_ib_qp_bind_set(struct ib_qp *ibqp, struct rdma_stat_source *source,
 	if (!moved && qp_can_move_now(qp)) {
 		err = qp_move(qp, source);
 		if (err) {
-			NL_SET_ERR_MSG(extack, "The firmware refused to change the QP's counter set");
+			NL_SET_ERR_MSG(extack, "The firmware refused to change the QP's set");
 			return err;
 		}
 		moved = true;

@@ -30,12 +30,7 @@
 #define PORT_RULES	2
 
 static_assert(MLX5_RDMA_RX_NUM_COUNTERS_PRIOS == MLX5_IB_STAT_EXIT);
-static_assert(MLX5_RDMA_TX_NUM_COUNTERS_PRIOS == MLX5_IB_STAT_STAGES - MLX5_IB_STAT_CNP_ONWARD);
-
-#define MATCH(spec, field, value) do {						\
-	MLX5_SET_TO_ONES(fte_match_param, (spec)->match_criteria, field);	\
-	MLX5_SET(fte_match_param, (spec)->match_value, field, value);		\
-} while (0)
+static_assert(MLX5_RDMA_TX_NUM_COUNTERS_PRIOS + MLX5_IB_STAT_CNP_ONWARD == MLX5_IB_STAT_STAGES);
 
 static bool stage_is_for_qps(enum mlx5_ib_stat_stage stage)
 {
@@ -67,25 +62,37 @@ bool mlx5_ib_stat_can_match(struct mlx5_core_dev *mdev, enum mlx5_ib_stat_dir di
 static void spec_fill(struct mlx5_core_dev *mdev, const struct mlx5_ib_stat_match *match,
 		      struct mlx5_flow_spec *spec)
 {
+	void *outer_mask = MLX5_ADDR_OF(fte_match_param, spec->match_criteria, outer_headers);
+	void *misc_mask = MLX5_ADDR_OF(fte_match_param, spec->match_criteria, misc_parameters);
+	void *outer = MLX5_ADDR_OF(fte_match_param, spec->match_value, outer_headers);
+	void *misc = MLX5_ADDR_OF(fte_match_param, spec->match_value, misc_parameters);
+
 	if (stage_is_for_qps(match->stage)) {
-		if (match->dir == MLX5_IB_STAT_RX)
-			MATCH(spec, misc_parameters.bth_dst_qp, match->key);
-		else
-			MATCH(spec, misc_parameters.source_sqn, match->key);
+		if (match->dir == MLX5_IB_STAT_RX) {
+			MLX5_SET_TO_ONES(fte_match_set_misc, misc_mask, bth_dst_qp);
+			MLX5_SET(fte_match_set_misc, misc, bth_dst_qp, match->key);
+		} else {
+			MLX5_SET_TO_ONES(fte_match_set_misc, misc_mask, source_sqn);
+			MLX5_SET(fte_match_set_misc, misc, source_sqn, match->key);
+		}
 		spec->match_criteria_enable = MLX5_MATCH_MISC_PARAMETERS;
 		return;
 	}
 
 	if (match->stage <= MLX5_IB_STAT_CE) {
-		MATCH(spec, outer_headers.ip_version, match->key);
-		MATCH(spec, outer_headers.ip_ecn, INET_ECN_CE);
+		MLX5_SET_TO_ONES(fte_match_set_lyr_2_4, outer_mask, ip_version);
+		MLX5_SET(fte_match_set_lyr_2_4, outer, ip_version, match->key);
+		MLX5_SET_TO_ONES(fte_match_set_lyr_2_4, outer_mask, ip_ecn);
+		MLX5_SET(fte_match_set_lyr_2_4, outer, ip_ecn, INET_ECN_CE);
 		spec->match_criteria_enable = MLX5_MATCH_OUTER_HEADERS;
 	} else if (match->stage <= MLX5_IB_STAT_CNP) {
-		MATCH(spec, misc_parameters.bth_opcode, IB_BTH_OPCODE_CNP);
+		MLX5_SET_TO_ONES(fte_match_set_misc, misc_mask, bth_opcode);
+		MLX5_SET(fte_match_set_misc, misc, bth_opcode, IB_BTH_OPCODE_CNP);
 		spec->match_criteria_enable = MLX5_MATCH_MISC_PARAMETERS;
 	}
 	if (mlx5_core_mp_enabled(mdev)) {
-		MATCH(spec, misc_parameters.source_vhca_port, match->port_num);
+		MLX5_SET_TO_ONES(fte_match_set_misc, misc_mask, source_vhca_port);
+		MLX5_SET(fte_match_set_misc, misc, source_vhca_port, match->port_num);
 		spec->match_criteria_enable |= MLX5_MATCH_MISC_PARAMETERS;
 	}
 }

@@ -18,20 +18,25 @@ static void begin(void)
 	start = now_ns();
 }
 
-static void end(const char *what, unsigned int qps, unsigned int commands)
+/* Returns the commands. With no limit in @commands, that is what stock needs. */
+static __u64 end(const char *what, unsigned int qps, unsigned int commands)
 {
-	__u64 ns = now_ns() - start;
+	__u64 ns = now_ns() - start, total = sim_read(&dut, "commands", "total");
 
 	bench_row("%s, %u QPs", what, qps);
-	bench_at_most("commands", sim_read(&dut, "commands", "total"), commands);
+	if (commands)
+		bench_at_most("commands", total, commands);
+	else
+		bench_times_less("commands", total, 1);
 	bench_result("us", ns / 1e3);
+	return total;
 }
 
-static void one_qp(const char *what, unsigned int qps, unsigned int commands)
+static __u64 one_qp(const char *what, unsigned int qps, unsigned int commands)
 {
 	begin();
 	must(!ibv_destroy_qp(qp_create(&dut, IBV_QPT_RC, IBV_QPS_RTS)));
-	end(what, qps, commands);
+	return end(what, qps, commands);
 }
 
 static void one_phase(const char *what, const char *name, unsigned int qps, unsigned int commands)
@@ -48,15 +53,16 @@ static void one_phase(const char *what, const char *name, unsigned int qps, unsi
 
 static void measure(unsigned int qps)
 {
-	one_qp("a QP's life", qps, 6);
+	__u64 life = one_qp("a QP's life", qps, 0);
+
 	if (bench_on_stock())
 		return;
 
 	begin();
-	must(!nldev_optional(&dut, ALL_TRAFFIC, NULL));
+	must(!rules_enable(&dut, TRAFFIC));
 	end("enable rdma_*", qps, 2 * qps + FIXED_COMMANDS);
 
-	one_qp("a QP's life with rules", qps, 6 + 4);
+	one_qp("a QP's life with rules", qps, life + 4);
 	begin();
 	port_counter(&dut, RX_BYTES);
 	end("read the port", qps, 3 + 1 + 2 * 2);

@@ -36,7 +36,7 @@ static __u32 id_of_set(const struct dut *dut, const struct ibv_qp *qp)
 
 static void enable(const struct dut *dut)
 {
-	must(!nldev_optional(dut, ALL_TRAFFIC, NULL));
+	must(!rules_enable(dut, TRAFFIC));
 	rules_mark(dut);
 }
 
@@ -84,7 +84,7 @@ TEST_F(on, pause_removes_every_rule_and_keeps_the_totals)
 	ASSERT_EQ(0, nldev_optional(DUT, RX_BYTES, NULL));
 	EXPECT_TRUE(set_lists(DUT, id, RX_BYTES));
 	EXPECT_FALSE(set_lists(DUT, id, RX_PACKETS) || set_lists(DUT, id, TX_BYTES));
-	ASSERT_EQ(0, nldev_optional(DUT, ALL_TRAFFIC, NULL));
+	ASSERT_EQ(0, rules_enable(DUT, TRAFFIC));
 	rules_inject(DUT, qp, 4, "");
 	EXPECT_EQ(5, rules_packets(DUT, id));
 	EXPECT_EQ(5, set_counter(DUT, id, "out_of_buffer"));
@@ -98,8 +98,8 @@ TEST_F(on, congestion_and_traffic_counters_both_see_a_packet)
 	__u32 id;
 
 	qps[1] = qp_in_new_set(DUT, &id);
-	ASSERT_EQ(0, nldev_optional(DUT, ALL_CONGESTION, NULL));
-	ASSERT_EQ(0, nldev_optional(DUT, ALL_CONGESTION, ALL_TRAFFIC, NULL));
+	ASSERT_EQ(0, rules_enable(DUT, CONGESTION));
+	ASSERT_EQ(0, rules_enable(DUT, TRAFFIC | CONGESTION));
 	rules_mark(DUT);
 	marked = port_counter(DUT, "cc_rx_ce_pkts");
 	in = port_counter(DUT, "cc_rx_cnp_pkts");
@@ -113,7 +113,7 @@ TEST_F(on, congestion_and_traffic_counters_both_see_a_packet)
 	EXPECT_EQ(14, rules_packets(DUT, 0));
 	EXPECT_EQ(7, rules_packets(DUT, id));
 
-	ASSERT_EQ(0, nldev_optional(DUT, ALL_CONGESTION, NULL));
+	ASSERT_EQ(0, rules_enable(DUT, CONGESTION));
 	rules_inject(DUT, qps[1], 8, "ecn=3");
 	EXPECT_EQ(marked + 10, port_counter(DUT, "cc_rx_ce_pkts"));
 	EXPECT_EQ(in + 4, port_counter(DUT, "cc_rx_cnp_pkts"));
@@ -130,10 +130,10 @@ TEST_F(on, port_misses_nothing_while_rules_change)
 	enable(DUT);
 	stream_start(&stream, DUT, qp);
 	ASSERT_EQ(0, nldev_bind_new(DUT, qp->qp_num, &id));
-	ASSERT_EQ(0, nldev_optional(DUT, ALL_TRAFFIC, ALL_CONGESTION, NULL));
+	ASSERT_EQ(0, rules_enable(DUT, TRAFFIC | CONGESTION));
 	ASSERT_EQ(0, nldev_unbind(DUT, qp->qp_num, id));
 	ASSERT_EQ(0, nldev_bind_new(DUT, qp->qp_num, &id));
-	ASSERT_EQ(0, nldev_optional(DUT, ALL_TRAFFIC, NULL));
+	ASSERT_EQ(0, rules_enable(DUT, TRAFFIC));
 	packets = stream_stop(&stream);
 	EXPECT_EQ(packets, rules_packets(DUT, 0));
 }
@@ -144,13 +144,13 @@ TEST_F(on, congestion_counters_miss_nothing_while_traffic_is_switched)
 	struct stream stream;
 	__u64 marked, out, each;
 
-	ASSERT_EQ(0, nldev_optional(DUT, ALL_CONGESTION, NULL));
+	ASSERT_EQ(0, rules_enable(DUT, CONGESTION));
 	marked = port_counter(DUT, "cc_rx_ce_pkts");
 	out = port_counter(DUT, "cc_tx_cnp_pkts");
 
 	stream_start(&stream, DUT, qp);
-	ASSERT_EQ(0, nldev_optional(DUT, ALL_CONGESTION, ALL_TRAFFIC, NULL));
-	ASSERT_EQ(0, nldev_optional(DUT, ALL_CONGESTION, NULL));
+	ASSERT_EQ(0, rules_enable(DUT, TRAFFIC | CONGESTION));
+	ASSERT_EQ(0, rules_enable(DUT, CONGESTION));
 	each = stream_stop(&stream) / 3;
 	EXPECT_EQ(marked + each, port_counter(DUT, "cc_rx_ce_pkts"));
 	EXPECT_EQ(out + each, port_counter(DUT, "cc_tx_cnp_pkts"));
@@ -214,7 +214,7 @@ TEST_F(on, rules_go_before_the_number_does)
 	EXPECT_EQ(entries, sim_read(DUT, "objects", "flow_entry"));
 	/* Enabling must not give a rule to the QP that is on its way out. */
 	ASSERT_EQ(0, nldev_optional(DUT, NULL));
-	ASSERT_EQ(0, nldev_optional(DUT, ALL_TRAFFIC, NULL));
+	ASSERT_EQ(0, rules_enable(DUT, TRAFFIC));
 	EXPECT_EQ(entries, sim_read(DUT, "objects", "flow_entry"));
 	sim_write(DUT, "stall", "none");
 	ASSERT_EQ(0, pthread_join(thread, NULL));
@@ -233,14 +233,14 @@ TEST_F(on, enabling_is_all_or_nothing)
 	int nth = 0;
 	__u32 id;
 
-	ASSERT_EQ(0, nldev_optional(DUT, ALL_CONGESTION, NULL));
+	ASSERT_EQ(0, rules_enable(DUT, CONGESTION));
 	qp_in_new_set(DUT, &id);
 	qp = qp_in_new_set(DUT, &id);
 	objects = rules_objects(DUT);
 
 	for (;;) {
 		sim_write(DUT, "fail", "any %d", ++nth);
-		if (!nldev_optional(DUT, ALL_CONGESTION, ALL_TRAFFIC, NULL))
+		if (!rules_enable(DUT, TRAFFIC | CONGESTION))
 			break;
 		EXPECT_STRNE("", nldev_extack());
 		ASSERT_EQ(objects, rules_objects(DUT)) TH_LOG("command %d", nth);
@@ -321,7 +321,7 @@ TEST(raw_packet_qp_gets_no_rule_and_is_no_shortfall)
 	__u32 id;
 
 	dut_open(&dut, &dut_mlx5_roce);
-	ASSERT_EQ(0, nldev_optional(&dut, ALL_TRAFFIC, NULL));
+	ASSERT_EQ(0, rules_enable(&dut, TRAFFIC));
 	sim_write(&dut, "commands", "0");
 	ASSERT_EQ(0, nldev_bind_new(&dut, qp_create(&dut, IBV_QPT_RAW_PACKET, IBV_QPS_RTS)->qp_num,
 				    &id));
@@ -367,7 +367,7 @@ TEST(device_goes_with_rules_in_place)
 	__u32 id;
 
 	dut_open(&dut, &dut_encrypting);
-	ASSERT_EQ(0, nldev_optional(&dut, ALL_TRAFFIC, ALL_CONGESTION, NULL));
+	ASSERT_EQ(0, rules_enable(&dut, TRAFFIC | CONGESTION));
 	qp_in_new_set(&dut, &id);
 	EXPECT_EQ(0, sim_read(&dut, "refused", "total"));
 	sim_del(dut.kind->name);

@@ -173,7 +173,7 @@ TEST_F(on, set_misses_no_packet_while_its_qp_gains_and_loses_points)
 	struct ibv_qp *qp;
 	__u64 before, packets, objects;
 
-	ASSERT_EQ(0, nldev_optional(DUT, ALL_TRAFFIC, ALL_CONGESTION, NULL));
+	ASSERT_EQ(0, rules_enable(DUT, TRAFFIC | CONGESTION));
 	qp = qp_in_new_set(DUT, &id);
 	handle = qp->handle;
 	before = port_counter(DUT, RX_PACKETS);

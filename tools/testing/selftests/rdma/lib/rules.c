@@ -4,6 +4,16 @@
 #include "rules.h"
 #include "sim.h"
 
+int rules_enable(const struct dut *dut, unsigned int which)
+{
+	if (which == CONGESTION)
+		return nldev_optional(dut, "cc_rx_ce_pkts", "cc_rx_cnp_pkts", "cc_tx_cnp_pkts",
+				      NULL);
+	return nldev_optional(dut, TX_PACKETS, TX_BYTES, RX_PACKETS, RX_BYTES,
+			      which & CONGESTION ? "cc_rx_ce_pkts" : NULL, "cc_rx_cnp_pkts",
+			      "cc_tx_cnp_pkts", NULL);
+}
+
 void rules_inject(const struct dut *dut, const struct ibv_qp *qp, __u64 packets, const char *keys)
 {
 	sim_inject(dut, "qp %u rx_packets=%llu rx_bytes=%llu tx_packets=%llu tx_bytes=%llu %s",

@@ -4,6 +4,7 @@
 #define RDMA_SELFTESTS_RULES_H
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "verbs.h"
 
@@ -11,9 +12,11 @@
 #define TX_BYTES	"rdma_tx_bytes"
 #define RX_PACKETS	"rdma_rx_packets"
 #define RX_BYTES	"rdma_rx_bytes"
-/* For nldev_optional(). */
-#define ALL_TRAFFIC	TX_PACKETS, TX_BYTES, RX_PACKETS, RX_BYTES
-#define ALL_CONGESTION	"cc_rx_ce_pkts", "cc_rx_cnp_pkts", "cc_tx_cnp_pkts"
+
+enum { TRAFFIC = 1, CONGESTION = 2 };
+
+/* Enable all rdma_* counters, all cc_* counters or both, and no others. */
+int rules_enable(const struct dut *dut, unsigned int which);
 
 /* @packets each way, with further @keys. Each has 100 bytes if received, and 10 if sent. */
 void rules_inject(const struct dut *dut, const struct ibv_qp *qp, __u64 packets, const char *keys);
@@ -29,7 +32,7 @@ struct stream {
 	const struct dut *dut;
 	const struct ibv_qp *qp;
 	pthread_t thread;
-	_Atomic bool stop;
+	atomic_bool stop;
 	__u64 packets;
 };
 
