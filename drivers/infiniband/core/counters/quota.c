@@ -49,7 +49,7 @@ struct rdma_stat_account *stat_quota_charge(struct rdma_stat_group *group, kuid_
 	if (!spare)
 		return ERR_PTR(-ENOMEM);
 
-	guard(spinlock)(&accounts_lock);
+	spin_lock(&accounts_lock);
 	hlist_for_each_entry(account, accounts, node) {
 		if (account->slot != group->table->slot)
 			continue;
@@ -58,14 +58,14 @@ struct rdma_stat_account *stat_quota_charge(struct rdma_stat_group *group, kuid_
 			own = account;
 	}
 	if (!force && (own->sources >= DIV_ROUND_UP(capacity, USER_SHARE) ||
-		       total >= capacity / ALL_USERS_SHARE))
-		return ERR_PTR(-ENOSPC);
-
-	if (!own->sources++) {
+		       total >= capacity / ALL_USERS_SHARE)) {
+		own = ERR_PTR(-ENOSPC);
+	} else if (!own->sources++) {
 		own->uid = uid;
 		own->slot = group->table->slot;
 		hlist_add_head(&no_free_ptr(spare)->node, accounts);
 	}
+	spin_unlock(&accounts_lock);
 	return own;
 }
 
@@ -74,9 +74,10 @@ void stat_quota_release(struct rdma_stat_account *account)
 	if (!account)
 		return;
 
-	guard(spinlock)(&accounts_lock);
+	spin_lock(&accounts_lock);
 	if (!--account->sources) {
 		hlist_del(&account->node);
 		kfree(account);
 	}
+	spin_unlock(&accounts_lock);
 }

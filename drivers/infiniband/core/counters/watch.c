@@ -283,9 +283,10 @@ static void watch_unlink(struct stat_watch *watch)
 	for (struct watch_leg *leg = watch->legs; leg; leg = leg->next) {
 		struct stat_lane *lane = stat_lane(leg->view, leg->group);
 
-		guard(spinlock)(&leg->group->port->lock);
+		spin_lock(&leg->group->port->lock);
 		list_for_each_entry_safe(link, next, &lane->links, lane_node)
 			stat_link_destroy(link);
+		spin_unlock(&leg->group->port->lock);
 	}
 }
 
@@ -364,8 +365,9 @@ u64 stat_watch_total(struct stat_watch *watch, unsigned int i)
 	u64 total = 0;
 
 	for (struct watch_leg *leg = first_leg(watch); leg; leg = leg->next) {
-		guard(spinlock)(&leg->group->port->lock);
+		spin_lock(&leg->group->port->lock);
 		total += leg->view->totals[leg->group->base + i];
+		spin_unlock(&leg->group->port->lock);
 	}
 	return total;
 }
