@@ -3,6 +3,7 @@
 
 ib_core-y += $(addprefix counters/, \
 	bulk.o \
+	capture.o \
 	device.o \
 	genl.o \
 	genl_gen.o \

@@ -77,7 +77,7 @@ static void section_add(struct stat_section *section, const struct stat_filter *
 }
 
 static void section_add_field(struct stat_section *section, const struct stat_filter *filter,
-			      unsigned int index, bool traffic_from_pma)
+			      unsigned int index)
 {
 	const struct rdma_stat_group *group = section->group;
 	const struct rdma_stat_field *field = &group->fields[index];
@@ -86,10 +86,10 @@ static void section_add_field(struct stat_section *section, const struct stat_fi
 			     STAT_SHARE : 0;
 	const struct traffic_name *traffic = NULL;
 
-	if (traffic_from_pma && stat_group_is(group, RDMA_STAT_PMA | RDMA_STAT_OPTIONAL))
+	if (stat_group_is(group, RDMA_STAT_PMA | RDMA_STAT_OPTIONAL))
 		traffic = traffic_name_of(group, index);
 
-	if (!traffic) {
+	if (!traffic || port_counts_traffic(group->port)) {
 		section_add(section, filter, field->name, index, whole | share);
 	} else if (stat_group_is(group, RDMA_STAT_PMA)) {
 		section_add(section, filter, field->name, index, whole);
@@ -105,7 +105,6 @@ struct stat_listing *stat_listing_create(struct rdma_stat_port *port,
 					 const struct stat_filter *filter)
 {
 	size_t size = struct_size_t(struct stat_listing, sections, port->num_groups);
-	bool traffic_from_pma = !port_counts_traffic(port);
 	struct rdma_stat_group *group;
 	struct stat_listing *listing;
 	struct stat_item *items;
@@ -129,7 +128,7 @@ struct stat_listing *stat_listing_create(struct rdma_stat_port *port,
 			if (optional)
 				listing->layout = listing->layout << 1 | test_bit(i, &enabled);
 			if (!optional || test_bit(i, &enabled))
-				section_add_field(section, filter, i, traffic_from_pma);
+				section_add_field(section, filter, i);
 		}
 		items += section->num_items;
 		listing->num_sections += !!section->num_items;
@@ -231,6 +230,7 @@ static bool field_saturated(const struct rdma_stat_group *group, unsigned int in
 	if (field->kind != RDMA_STAT_SATURATES)
 		return false;
 
+	guard(spinlock)(&group->port->lock);
 	list_for_each_entry(source, &group->sources, node) {
 		if (source->raw[index] == GENMASK_ULL(field->width - 1, 0))
 			return true;
@@ -239,20 +239,19 @@ static bool field_saturated(const struct rdma_stat_group *group, unsigned int in
 }
 
 static u64 item_value(const struct stat_section *section, const struct stat_item *item,
-		      const struct stat_view *view)
+		      const u64 *totals)
 {
 	const struct rdma_stat_group *group = section->group;
-	u64 total = view->totals[group->base + item->index];
+	u64 total = totals[group->base + item->index];
 
 	return group->fields[item->index].unit == RDMA_STAT_WORDS ? 4 * total : total;
 }
 
-/* The counters of a section that one message shows. With no @view they have no values. */
+/* The counters of a section that one message shows. With no @totals they have no values. */
 struct counters {
 	const struct stat_section *section;
 	unsigned int scope_bit;
-	const struct stat_view *view;
-	bool may_fall;
+	const u64 *totals;
 };
 
 #define for_each_item(item, c) \
@@ -271,11 +270,11 @@ static int put_described(struct sk_buff *msg, const struct counters *counters)
 
 		if (!nest || nla_put_string(msg, RDMASTAT_A_COUNTER_NAME, item->name) ||
 		    nla_put_u32(msg, RDMASTAT_A_COUNTER_UNIT, field_unit(field)) ||
-		    nla_put_u32(msg, RDMASTAT_A_COUNTER_KIND, field_kind(field, counters->may_fall)))
+		    nla_put_u32(msg, RDMASTAT_A_COUNTER_KIND, field_kind(field, section->may_fall)))
 			return -EMSGSIZE;
-		if (counters->view &&
+		if (counters->totals &&
 		    nla_put_u64_64bit(msg, RDMASTAT_A_COUNTER_VALUE,
-				      item_value(section, item, counters->view),
+				      item_value(section, item, counters->totals),
 				      RDMASTAT_A_COUNTER_PAD))
 			return -EMSGSIZE;
 		nla_nest_end(msg, nest);
@@ -290,7 +289,7 @@ static int put_values(struct sk_buff *msg, const struct counters *counters)
 	struct nlattr *attr;
 	u64 *value;
 
-	if (!counters->view)
+	if (!counters->totals)
 		return 0;
 
 	for_each_item(item, counters)
@@ -302,7 +301,7 @@ static int put_values(struct sk_buff *msg, const struct counters *counters)
 
 	value = nla_data(attr);
 	for_each_item(item, counters)
-		put_unaligned(item_value(counters->section, item, counters->view), value++);
+		put_unaligned(item_value(counters->section, item, counters->totals), value++);
 	return 0;
 }
 
@@ -338,32 +337,27 @@ static int put_survey(struct sk_buff *msg, const struct stat_survey *survey)
 }
 
 static int put_section(struct sk_buff *msg, const struct stat_listing *listing,
-		       const struct stat_section *section, enum rdmastat_scope scope,
-		       struct stat_view *view, bool values_only)
+		       const struct stat_section *section, const struct stat_row *row,
+		       bool values_only)
 {
 	struct nlattr *nest = nla_nest_start(msg, RDMASTAT_A_STAT_SOURCE);
 	struct rdma_stat_group *group = section->group;
 	struct stat_survey survey = section->survey;
-	struct counters counters = {
-		.section = section,
-		.scope_bit = BIT(scope),
-		.may_fall = section->may_fall,
-	};
+	struct counters counters = { .section = section, .scope_bit = BIT(row->scope) };
 
 	/* One job's failed set is no reason to doubt the values of another. */
-	if (survey.error && BIT(scope) & STAT_SHARE) {
-		stat_view_survey(listing->port->view, group, listing->since, view, &survey);
+	if (survey.error && counters.scope_bit & STAT_SHARE) {
+		stat_view_survey(listing->port->view, group, listing->since, row->view, &survey);
 		if (survey.error == -EAGAIN)
 			survey.error = section->survey.error;
 	}
 	if (survey.oldest != STAT_NEVER)
-		counters.view = view;
+		counters.totals = row->totals;
 
 	if (!nest || nla_put_string(msg, RDMASTAT_A_SOURCE_NAME, group->table->name) ||
 	    put_survey(msg, &survey))
 		return -EMSGSIZE;
 
-	guard(spinlock)(&listing->port->lock);
 	if ((values_only ? put_values : put_described)(msg, &counters) ||
 	    put_saturated(msg, &counters))
 		return -EMSGSIZE;
@@ -373,17 +367,17 @@ static int put_section(struct sk_buff *msg, const struct stat_listing *listing,
 
 /* Follows stat_listing_wait(). */
 int stat_listing_put(struct sk_buff *msg, const struct stat_listing *listing,
-		     enum rdmastat_scope scope, struct stat_view *view, bool values_only)
+		     const struct stat_row *row, bool values_only)
 {
-	u64 layout = listing->layout << 1 | !!(BIT(scope) & STAT_SHARE);
+	u64 layout = listing->layout << 1 | !!(BIT(row->scope) & STAT_SHARE);
 	const struct stat_section *section;
 
 	if (nla_put_u64_64bit(msg, RDMASTAT_A_STAT_LAYOUT, layout, RDMASTAT_A_STAT_PAD))
 		return -EMSGSIZE;
 
 	for_each_section(section, listing) {
-		if (section->scopes & BIT(scope) &&
-		    put_section(msg, listing, section, scope, view, values_only))
+		if (section->scopes & BIT(row->scope) &&
+		    put_section(msg, listing, section, row, values_only))
 			return -EMSGSIZE;
 	}
 	return 0;

@@ -3,9 +3,7 @@
 #ifndef _RDMA_COUNTERS_LISTING_H
 #define _RDMA_COUNTERS_LISTING_H
 
-#include <uapi/rdma/rdmastat.h>
-
-#include "engine.h"
+#include "capture.h"
 
 /* The scopes that show a whole port, and those that show the share of some QPs. */
 #define STAT_WHOLE	(BIT(RDMASTAT_SCOPE_DEVICE) | BIT(RDMASTAT_SCOPE_PORT))
@@ -75,6 +73,6 @@ size_t stat_listing_size(const struct stat_listing *listing);
 void stat_listing_request(struct stat_listing *listing, ktime_t since, ktime_t retry_before);
 int stat_listing_wait(struct stat_listing *listing);
 int stat_listing_put(struct sk_buff *msg, const struct stat_listing *listing,
-		     enum rdmastat_scope scope, struct stat_view *view, bool values_only);
+		     const struct stat_row *row, bool values_only);
 
 #endif /* _RDMA_COUNTERS_LISTING_H */

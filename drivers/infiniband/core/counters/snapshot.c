@@ -10,7 +10,6 @@
 
 #include "../core_priv.h"
 #include "genl_gen.h"
-#include "job.h"
 #include "listing.h"
 
 /* Everything in a message but its sources. */
@@ -29,8 +28,8 @@
  * @generation: that device's, once the dump has begun with it
  * @port_num: the port that the dump has reached
  * @listing: that port's, once the dump has waited for it
- * @scope: the scope that the dump has reached
- * @job: the job that it has reached
+ * @capture: its totals, from then
+ * @row: the one of those that the dump has reached
  * @filter: which counters to list
  * @path: room for a cgroup's
  */
@@ -47,8 +46,8 @@ struct snapshot {
 	u64 generation;
 	u32 port_num;
 	struct stat_listing *listing;
-	enum rdmastat_scope scope;
-	unsigned long job;
+	struct stat_capture *capture;
+	unsigned int row;
 
 	struct stat_filter filter;
 	char path[PATH_MAX];
@@ -181,13 +180,22 @@ static int parse_cgroups(struct stat_cgroups *cgroups, const struct genl_info *i
 	return 0;
 }
 
+static void port_leave(struct snapshot *snap)
+{
+	kvfree(snap->listing);
+	stat_capture_free(snap->capture);
+	snap->listing = NULL;
+	snap->capture = NULL;
+	snap->row = 0;
+}
+
 int rdmastat_nl_snapshot_done(struct netlink_callback *cb)
 {
 	struct snapshot *snap = *snapshot_of(cb);
 
 	stat_cgroup_put(snap->cgroups.root);
 	stat_cgroup_put(snap->cgroups.top);
-	kvfree(snap->listing);
+	port_leave(snap);
 	kfree(snap);
 	return 0;
 }
@@ -226,38 +234,34 @@ static int put_u64(struct sk_buff *msg, int type, u64 value)
 	return nla_put_u64_64bit(msg, type, value, RDMASTAT_A_STAT_PAD);
 }
 
-static int put_place(struct sk_buff *msg, const struct snapshot *snap)
+static int put_place(struct sk_buff *msg, const struct rdma_stat_port *port)
 {
-	struct rdma_stat_port *port = snap->listing->port;
 	struct ib_device *device = port->stats->device;
 
 	return nla_put_u32(msg, RDMASTAT_A_STAT_DEV_INDEX, device->index) ||
 	       nla_put_string(msg, RDMASTAT_A_STAT_DEV_NAME, dev_name(&device->dev)) ||
 	       put_u64(msg, RDMASTAT_A_STAT_GENERATION, port->stats->generation) ||
-	       (port->num && nla_put_u32(msg, RDMASTAT_A_STAT_PORT, port->num)) ||
-	       nla_put_u32(msg, RDMASTAT_A_STAT_SCOPE, snap->scope);
+	       (port->num && nla_put_u32(msg, RDMASTAT_A_STAT_PORT, port->num));
 }
 
-static int put_tracking(struct sk_buff *msg, struct rdma_stat_port *port)
+static int put_tracking(struct sk_buff *msg, const struct rdma_stat_port *port,
+			const struct stat_row *row)
 {
-	guard(spinlock)(&port->lock);
 	return nla_put_u32(msg, RDMASTAT_A_STAT_TRACKING, stat_port_tracks(port)) ||
-	       put_u64(msg, RDMASTAT_A_STAT_MISSED_QPS, port->missed);
+	       put_u64(msg, RDMASTAT_A_STAT_MISSED_QPS, row->missed);
 }
 
-static int put_job(struct sk_buff *msg, struct snapshot *snap, const struct stat_job *job)
+static int put_job(struct sk_buff *msg, struct snapshot *snap, const struct stat_row *row)
 {
-	stat_cgroup_path(job->cgroup, snap->cgroups.root, snap->path, sizeof(snap->path));
+	stat_cgroup_path(row->job->cgroup, snap->cgroups.root, snap->path, sizeof(snap->path));
 
-	guard(spinlock)(&snap->listing->port->lock);
-	return put_u64(msg, RDMASTAT_A_STAT_CGROUP_ID, cgroup_id(job->cgroup)) ||
+	return put_u64(msg, RDMASTAT_A_STAT_CGROUP_ID, cgroup_id(row->job->cgroup)) ||
 	       nla_put_string(msg, RDMASTAT_A_STAT_CGROUP_PATH, snap->path) ||
-	       nla_put_u32(msg, RDMASTAT_A_STAT_QPS, job->qps) ||
-	       put_u64(msg, RDMASTAT_A_STAT_MISSED_QPS, job->missed);
+	       nla_put_u32(msg, RDMASTAT_A_STAT_QPS, row->qps) ||
+	       put_u64(msg, RDMASTAT_A_STAT_MISSED_QPS, row->missed);
 }
 
-static int put_message(struct sk_buff *msg, struct netlink_callback *cb, struct stat_view *view,
-		       const struct stat_job *job)
+static int put_message(struct sk_buff *msg, struct netlink_callback *cb, const struct stat_row *row)
 {
 	struct snapshot *snap = *snapshot_of(cb);
 	struct rdma_stat_port *port = snap->listing->port;
@@ -266,10 +270,10 @@ static int put_message(struct sk_buff *msg, struct netlink_callback *cb, struct 
 
 	head = genlmsg_put(msg, info->snd_portid, info->snd_seq, info->family, NLM_F_MULTI,
 			   RDMASTAT_CMD_SNAPSHOT_GET);
-	if (!head || put_place(msg, snap) ||
-	    (view == port->view && port->rest && put_tracking(msg, port)) ||
-	    (job && put_job(msg, snap, job)) ||
-	    stat_listing_put(msg, snap->listing, snap->scope, view, snap->values_only)) {
+	if (!head || put_place(msg, port) || nla_put_u32(msg, RDMASTAT_A_STAT_SCOPE, row->scope) ||
+	    (row->scope == RDMASTAT_SCOPE_PORT && port->rest && put_tracking(msg, port, row)) ||
+	    (row->job && put_job(msg, snap, row)) ||
+	    stat_listing_put(msg, snap->listing, row, snap->values_only)) {
 		genlmsg_cancel(msg, head);
 		return -EMSGSIZE;
 	}
@@ -277,58 +281,31 @@ static int put_message(struct sk_buff *msg, struct netlink_callback *cb, struct 
 	return 0;
 }
 
-static int dump_jobs(struct sk_buff *msg, struct netlink_callback *cb, struct rdma_stat_port *port)
-{
-	struct snapshot *snap = *snapshot_of(cb);
-
-	for (;; snap->job++) {
-		struct stat_job *job __free(stat_job) = stat_job_next(port, &snap->cgroups, &snap->job);
-
-		if (!job)
-			return 0;
-		if (put_message(msg, cb, job->view, job))
-			return -EMSGSIZE;
-	}
-}
-
-static int dump_scope(struct sk_buff *msg, struct netlink_callback *cb, struct rdma_stat_port *port,
-		      enum rdmastat_scope scope)
-{
-	switch (scope) {
-	case RDMASTAT_SCOPE_DEVICE:
-		return port->num ? 0 : put_message(msg, cb, port->view, NULL);
-	case RDMASTAT_SCOPE_PORT:
-		return port->num ? put_message(msg, cb, port->view, NULL) : 0;
-	case RDMASTAT_SCOPE_UNATTRIBUTED:
-		return port->rest ? put_message(msg, cb, port->rest, NULL) : 0;
-	default:
-		return dump_jobs(msg, cb, port);
-	}
-}
-
-static void port_leave(struct snapshot *snap)
-{
-	kvfree(snap->listing);
-	snap->listing = NULL;
-	snap->scope = 0;
-	snap->job = 0;
-}
-
-static int dump_port(struct sk_buff *msg, struct netlink_callback *cb, struct rdma_stat_port *port)
+static int port_enter(struct netlink_callback *cb, struct rdma_stat_port *port)
 {
 	struct snapshot *snap = *snapshot_of(cb);
 	int err;
 
 	/* The device may have come since the start, so ask once more. */
-	if (!snap->listing) {
-		snap->listing = port_request(cb, port);
-		err = snap->listing ? stat_listing_wait(snap->listing) : -ENOMEM;
-		if (err)
-			return err;
-	}
+	snap->listing = port_request(cb, port);
+	err = snap->listing ? stat_listing_wait(snap->listing) : -ENOMEM;
+	if (err)
+		return err;
 
-	for (; snap->scope <= RDMASTAT_SCOPE_CGROUP; snap->scope++) {
-		if (snap->filter.scopes & BIT(snap->scope) && dump_scope(msg, cb, port, snap->scope))
+	snap->capture = stat_capture_take(port, snap->filter.scopes, &snap->cgroups);
+	return snap->capture ? 0 : -ENOMEM;
+}
+
+static int dump_port(struct sk_buff *msg, struct netlink_callback *cb, struct rdma_stat_port *port)
+{
+	struct snapshot *snap = *snapshot_of(cb);
+	int err = snap->capture ? 0 : port_enter(cb, port);
+
+	if (err)
+		return err;
+
+	for (; snap->row < snap->capture->num_rows; snap->row++) {
+		if (put_message(msg, cb, &snap->capture->rows[snap->row]))
 			return -EMSGSIZE;
 	}
 	port_leave(snap);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Accounting by cgroup. A case moves itself into a cgroup and makes its QPs there. */
 #include <sched.h>
+#include <signal.h>
 
 #include "lib/cgroup.h"
 #include "lib/genl.h"
@@ -280,6 +281,47 @@ TEST_F(on, filter_by_cgroup)
 	ASSERT_EQ(2, snapshot.count);
 	EXPECT_STREQ("/t/a", snapshot.objects[0].path);
 	EXPECT_STREQ("/t/a/x", snapshot.objects[1].path);
+}
+
+static int count_and_read_for_ever(void *arg)
+{
+	struct ibv_qp *qp;
+	struct dut dut;
+
+	dut_attach(&dut, "rxe0");
+	qp = qp_in(&dut, "/t/last", IBV_QPS_RTS);
+	for (;;) {
+		traffic(&dut, qp, qp, IBV_WR_SEND, 8, 1);
+		port_counter(&dut, "rdma_sends");
+	}
+	return 0;
+}
+
+TEST(shares_add_up_in_a_long_dump)
+{
+	const struct snapshot *snapshot;
+	__u64 last = 0, first;
+	struct dut dut;
+	pid_t child;
+
+	dut_open(&dut, &dut_rxe);
+	start_tracking(&dut);
+	for (int i = 0; i < 100; i++) {
+		cgroup_enter("/t/%d", i);
+		must(!ibv_destroy_qp(qp_create(&dut, IBV_QPT_RC, IBV_QPS_INIT)));
+	}
+	cgroup_enter("/");
+	child = spawn(count_and_read_for_ever, NULL);
+	EXPECT_TRUE(eventually(job(&dut, "/t/last")));
+
+	first = job_count(&dut, "/t/last");
+	for (int i = 0; i < 20 || last == first; i++) {
+		snapshot = snapshot_take(&dut);
+		last = snap_value(snap_cgroup(snapshot, "/t/last"), "rdma_sends");
+		EXPECT_EQ(last, snap_value(snap_cgroup(snapshot, "/t"), "rdma_sends"));
+	}
+	kill(child, SIGKILL);
+	EXPECT_EQ(-EINTR, reap(child));
 }
 
 TEST(rxe_jobs_have_exact_bytes)
