@@ -55,6 +55,18 @@ TEST_F(on, region_counts_its_own_paging)
 	EXPECT_EQ(-ENOENT, get_mr(DUT, busy.id, &one));
 }
 
+TEST_F(on, only_mapped_pages_are_invalidated)
+{
+	struct ibv_mr *mr = odp_register(DUT, 64);
+	struct nldev_object paged;
+
+	odp_prefetch(mr, 0, 1);
+	odp_prefetch(mr, 60, 2);
+	odp_invalidate(mr, 0, 64);
+	paged = paged_mr(DUT, 0);
+	EXPECT_EQ(3, value_of(&paged.values, "page_invalidations"));
+}
+
 TEST_F(on, dump_lists_each_of_many_regions_once)
 {
 	struct nldev_reply before = {}, after = {};
