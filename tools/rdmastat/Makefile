@@ -40,7 +40,7 @@ EXAMPLES := $(patsubst examples/%.c,$(O)/bin/%,$(wildcard examples/*.c))
 
 all: $(LIBRARY) $(COMMAND) $(EXAMPLES)
 
-$(O)/obj/%.o: %.c
+$(O)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(COMPILE.c) $< -o $@
 

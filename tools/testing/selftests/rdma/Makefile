@@ -24,7 +24,7 @@ include $(KSFT_DIR)/lib.mk
 
 LIBRARY := $(OUTPUT)/obj/lib.a
 
-$(OUTPUT)/obj/%.o: %.c
+$(OUTPUT)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(COMPILE.c) $< -o $@
 
