@@ -87,14 +87,14 @@ TEST_F(on, set_that_ends_while_queries_fail_loses_nothing)
 
 TEST_F(on, background_retries_back_off_and_readers_do_not)
 {
-	__u64 lines = kernel_log_lines(), value;
+	__u64 lines = kernel_log_lines("mlx5"), value;
 
 	set_lifespan(DUT, 0);
 	sim_write(DUT, "fail", "QUERY_Q_COUNTER all");
 	for (int i = 0; i < 200; i++)
 		ASSERT_EQ(-EIO, sysfs_read(DUT, "hw_counters", COUNTER, &value));
 	EXPECT_LE(200, sim_read(DUT, "fail", NULL));
-	EXPECT_GE(40, kernel_log_lines() - lines);
+	EXPECT_GE(40, kernel_log_lines("mlx5") - lines);
 
 	/* Without backing off, there would be 20. */
 	sim_write(DUT, "fail", "QUERY_Q_COUNTER all");

@@ -21,13 +21,13 @@ TEST_F(on, every_file_that_is_offered_reads)
 
 TEST_F(on, scrapes_do_not_fill_the_log)
 {
-	__u64 lines = kernel_log_lines();
+	__u64 lines = kernel_log_lines("mlx5");
 	unsigned int failed = 0;
 
 	for (int i = 0; i < 1000; i++)
 		failed += read_counters(DUT) || read_port(DUT);
 	EXPECT_EQ(0, failed);
-	EXPECT_GE(3, kernel_log_lines() - lines);
+	EXPECT_GE(3, kernel_log_lines("mlx5") - lines);
 }
 
 TEST(old_device_binds_in_reset_only)

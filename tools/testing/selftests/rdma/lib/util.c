@@ -81,17 +81,18 @@ void become_nobody(void)
 	must(!setgid(NOBODY) && !setuid(NOBODY));
 }
 
-__u64 kernel_log_lines(void)
+__u64 kernel_log_lines(const char *word)
 {
 	int fd = open("/dev/kmsg", O_RDONLY | O_NONBLOCK);
 	char record[8192];
-	__u64 last = 0;
+	__u64 lines = 0;
+	ssize_t size;
 
 	must(fd >= 0);
-	while (read(fd, record, sizeof(record)) > 0)
-		must(sscanf(record, "%*u,%llu", &last) == 1);
+	while ((size = read(fd, record, sizeof(record))) > 0)
+		lines += !!memmem(record, size, word, strlen(word));
 	close(fd);
-	return last + 1;
+	return lines;
 }
 
 /* One read() or write() of a whole file. */

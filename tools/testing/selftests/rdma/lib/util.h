@@ -46,8 +46,8 @@ int reap(pid_t pid);
 /* Whether a child has ended. It is left for reap(). */
 bool has_ended(pid_t pid);
 void become_nobody(void);
-/* How many lines the kernel has logged since it started. */
-__u64 kernel_log_lines(void);
+/* How many lines the kernel has logged with @word in them. */
+__u64 kernel_log_lines(const char *word);
 
 int __printf(3, 4) file_read(char *text, size_t size, const char *path_fmt, ...);
 int __printf(2, 3) file_write(const char *text, const char *path_fmt, ...);
