@@ -369,7 +369,7 @@ static int put_section(struct sk_buff *msg, const struct stat_listing *listing,
 int stat_listing_put(struct sk_buff *msg, const struct stat_listing *listing,
 		     const struct stat_row *row, bool values_only)
 {
-	u64 layout = listing->layout << 1 | !!(BIT(row->scope) & STAT_SHARE);
+	u64 layout = 2 * listing->layout + !!(BIT(row->scope) & STAT_SHARE);
 	const struct stat_section *section;
 
 	if (nla_put_u64_64bit(msg, RDMASTAT_A_STAT_LAYOUT, layout, RDMASTAT_A_STAT_PAD))
