@@ -17,7 +17,9 @@
  *   the driver's QP lock	bindings
  *   rdma_stat_port.lock	groups, sources, links, views
  *
- * The first two are held across firmware commands, so no reader takes them.
+ * The first two are held across firmware commands, so no reader takes them. A user
+ * can make a page fault last for ever, so nothing under them may touch user memory
+ * or wait for a lock that is held across that.
  */
 #ifndef _RDMA_COUNTERS_ENGINE_H
 #define _RDMA_COUNTERS_ENGINE_H
@@ -451,6 +453,7 @@ int stat_watches_link(struct rdma_stat_queue *queue, struct rdma_stat_source *so
 void stat_watches_moved(struct rdma_stat_queue *queue, struct rdma_stat_group *group);
 void stat_watches_follow(struct rdma_stat_queue *queue, struct rdma_stat_port *port);
 void stat_watches_disabled(struct rdma_stat_group *group);
+void stat_watches_relocate(struct rdma_stat_queue *from, struct rdma_stat_queue *to);
 void stat_watches_orphan(struct rdma_stat_queue *queue);
 
 /* quota.c */

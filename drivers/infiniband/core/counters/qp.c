@@ -431,7 +431,10 @@ void rdma_stat_qp_destroyed(struct ib_qp *qp)
 	queue_unbind(&qp->stats);
 }
 
-/* The driver frees @wq, so what is left to do afterwards is done on a copy. */
+/*
+ * The driver frees @wq, and may wait for a user's page fault on the way. So it is
+ * called without the config lock, while the watches follow a copy that is dying.
+ */
 int rdma_stat_destroy_wq(struct ib_wq *wq, struct ib_udata *udata)
 {
 	struct ib_device *device = wq->device;
@@ -441,13 +444,17 @@ int rdma_stat_destroy_wq(struct ib_wq *wq, struct ib_udata *udata)
 	if (!wq->stats.followed)
 		return device->ops.destroy_wq(wq, udata);
 
-	guard(mutex)(&device->stats->config);
-	queue = wq->stats;
-	hlist_move_list(&wq->stats.watches, &queue.watches);
+	scoped_guard(mutex, &device->stats->config) {
+		queue = wq->stats;
+		queue.dying = true;
+		stat_watches_relocate(&wq->stats, &queue);
+	}
 
 	err = device->ops.destroy_wq(wq, udata);
+
+	guard(mutex)(&device->stats->config);
 	if (err) {
-		hlist_move_list(&queue.watches, &wq->stats.watches);
+		stat_watches_relocate(&queue, &wq->stats);
 		return err;
 	}
 

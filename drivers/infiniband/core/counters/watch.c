@@ -230,6 +230,16 @@ void stat_watches_disabled(struct rdma_stat_group *group)
 	}
 }
 
+/* @to is a copy of @from, and takes its place. */
+void stat_watches_relocate(struct rdma_stat_queue *from, struct rdma_stat_queue *to)
+{
+	struct stat_watch *watch;
+
+	hlist_move_list(&from->watches, &to->watches);
+	hlist_for_each_entry(watch, &to->watches, queue_node)
+		watch->queue = to;
+}
+
 /* @queue has been destroyed. */
 void stat_watches_orphan(struct rdma_stat_queue *queue)
 {

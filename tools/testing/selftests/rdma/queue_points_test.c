@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Points on QPs and WQs, and what the counters methods refuse. */
+#include <pthread.h>
 #include <rdma/ib_user_counters.h>
 
 #include "lib/cgroup.h"
@@ -339,6 +340,35 @@ TEST(mlx5_wq_counts_what_its_set_does)
 	ASSERT_EQ(0, ibv_destroy_wq(wq));
 	EXPECT_EQ(3, object_value(&dut, life, 0));
 	EXPECT_EQ(2, object_value(&dut, phase, 0));
+}
+
+static void *destroy_wq(void *wq)
+{
+	must(!ibv_destroy_wq(wq));
+	return NULL;
+}
+
+TEST(mlx5_wq_that_is_slow_to_go_holds_up_no_qp)
+{
+	pthread_t destroyer;
+	struct ibv_wq *wq;
+	struct ibv_qp *qp;
+	struct dut dut;
+	__u32 object;
+
+	dut_open(&dut, &dut_mlx5_roce);
+	wq = wq_create(&dut);
+	qp = qp_create(&dut, IBV_QPT_RC, IBV_QPS_RESET);
+	object = object_create(&dut);
+	ASSERT_EQ(0, object_attach(&dut, object, wq->handle, "out_of_buffer", 0));
+
+	sim_write(&dut, "stall", "DESTROY_RQ");
+	ASSERT_EQ(0, pthread_create(&destroyer, NULL, destroy_wq, wq));
+	EXPECT_TRUE(eventually(sim_read(&dut, "stall", NULL)));
+	EXPECT_EQ(0, object_attach(&dut, object, qp->handle, "out_of_buffer", 0));
+	EXPECT_EQ(EBUSY, pthread_tryjoin_np(destroyer, NULL));
+	sim_write(&dut, "stall", "none");
+	pthread_join(destroyer, NULL);
 }
 
 TEST_HARNESS_MAIN
