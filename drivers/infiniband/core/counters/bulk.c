@@ -100,8 +100,11 @@ static int bulk_read(struct rdma_stat_source *source, u64 *unused)
 	int err = -ENOMEM;
 	u64 *values;
 
-	scoped_guard(spinlock, flows_lock(bulk->flows))
+	scoped_guard(spinlock, flows_lock(bulk->flows)) {
+		/* The range may have grown since the worker's stamp, for a later reader. */
+		source->started = stat_now();
 		swap(bulk->running, bulk->wanted);
+	}
 	count = bulk->running.end - bulk->running.first;
 	if (!count)
 		return 0;
