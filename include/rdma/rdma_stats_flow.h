@@ -20,7 +20,7 @@
  * @num_fields: how many there are
  * @alloc: make @size counters that read zero, and give the first one's @id.
  *	Returns -ENOSPC if the device has too few left.
- * @free: undo @alloc. No flow counts in the bulk any more.
+ * @free: undo @alloc. No flow counts in the bulk any more, unless it is stuck.
  * @read: store the fields of each of @count counters from @id up, all of one bulk,
  *	without clearing any. A device has one read at a time under way.
  * @start: optional; begin to read one counter, and signal @done when the device has
@@ -54,6 +54,7 @@ struct rdma_stat_point {
 
 int rdma_stat_add_flows(struct rdma_stat_port *port, const struct rdma_stat_flow_table *table,
 			unsigned long sizes);
+void rdma_stat_flow_stuck(struct ib_device *device, u32 id);
 
 int rdma_counters_spec_get(struct ib_counters *counters, const struct rdma_stat_point *points,
 			   unsigned int count, u32 *id);

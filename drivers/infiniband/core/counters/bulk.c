@@ -13,7 +13,8 @@
  *
  * Counters are never cleared. A free slot is clean if its sample is known to be
  * its value, which a new owner can start from, and dirty if not. One query cleans
- * all dirty slots of a bulk.
+ * all dirty slots of a bulk. A slot is stuck if the device would not stop counting
+ * in it. It never becomes free, and its bulk lasts as long as the pool.
  *
  * Each verbs context has a pool of its own, so its memory is charged to its owner
  * and its flows lie close together. The owner serializes taking and putting slots.
@@ -40,6 +41,7 @@ struct slot_sample {
  * @pool: its owner; not for the worker, since the source outlives it
  * @open_node: in the pool's list while it has a free slot
  * @pending_node: in the pool's list
+ * @stuck_node: likewise
  * @size: its number of slots
  * @top: no slot from here on has ever had a reader
  * @num_clean: bits in @clean
@@ -48,6 +50,7 @@ struct slot_sample {
  * @running: what the present query reads; empty if there is none
  * @clean: a bit for each slot that can be taken
  * @dirty: a bit for each other free slot
+ * @stuck: a bit for each stuck slot; atomic, since the driver sets it
  * @memory: the samples, then the bitmaps
  */
 struct stat_bulk {
@@ -56,6 +59,7 @@ struct stat_bulk {
 	struct stat_pool *pool;
 	struct list_head open_node;
 	struct list_head pending_node;
+	struct list_head stuck_node;
 	unsigned int size;
 	unsigned int top;
 	unsigned int num_clean;
@@ -64,6 +68,7 @@ struct stat_bulk {
 	struct slot_range running;
 	unsigned long *clean;
 	unsigned long *dirty;
+	unsigned long *stuck;
 	u64 memory[];
 };
 
@@ -223,10 +228,37 @@ int rdma_stat_add_flows(struct rdma_stat_port *port, const struct rdma_stat_flow
 }
 EXPORT_SYMBOL_GPL(rdma_stat_add_flows);
 
+/**
+ * rdma_stat_flow_stuck - the device may count in a flow counter that it should have left
+ * @device: the device
+ * @id: the counter; ignored unless it is the engine's
+ *
+ * Nobody else will be given that counter. Call this before the operation that
+ * failed to remove it returns, and before rdma_counters_spec_put().
+ */
+void rdma_stat_flow_stuck(struct ib_device *device, u32 id)
+{
+	struct stat_flows *flows = device->stats->flows;
+	struct rdma_stat_source *source;
+
+	if (!flows)
+		return;
+
+	guard(spinlock)(flows_lock(flows));
+	list_for_each_entry(source, &flows->group->sources, node) {
+		struct stat_bulk *bulk = source->priv;
+
+		if (id - source->id < bulk->size)
+			set_bit(id - source->id, bulk->stuck);
+	}
+}
+EXPORT_SYMBOL_GPL(rdma_stat_flow_stuck);
+
 void stat_pool_init(struct stat_pool *pool, struct ib_device *device)
 {
 	*pool = (struct stat_pool){ .flows = device->stats->flows };
 	INIT_LIST_HEAD(&pool->open);
+	INIT_LIST_HEAD(&pool->stuck);
 	INIT_LIST_HEAD(&pool->pending);
 }
 
@@ -239,10 +271,12 @@ static struct stat_bulk *bulk_create(struct stat_pool *pool, unsigned int size)
 	int err;
 	u32 id;
 
-	bulk = kvzalloc(struct_size(bulk, memory, samples + 2 * bitmap), GFP_KERNEL_ACCOUNT);
+	bulk = kvzalloc(struct_size(bulk, memory, samples + 3 * bitmap), GFP_KERNEL_ACCOUNT);
 	if (!bulk)
 		return ERR_PTR(-ENOMEM);
 
+	bulk->size = size;
+	bulk->stuck = (void *)&bulk->memory[samples + 2 * bitmap];
 	err = table->alloc(device, size, &id);
 	if (err)
 		return ERR_PTR(err);
@@ -256,12 +290,12 @@ static struct stat_bulk *bulk_create(struct stat_pool *pool, unsigned int size)
 	bulk->source->allocated = true;
 	bulk->flows = pool->flows;
 	bulk->pool = pool;
-	bulk->size = size;
 	bulk->num_clean = size;
 	bulk->clean = (void *)&bulk->memory[samples];
 	bulk->dirty = (void *)&bulk->memory[samples + bitmap];
 	bitmap_set(bulk->clean, 0, size);
 	INIT_LIST_HEAD(&bulk->pending_node);
+	INIT_LIST_HEAD(&bulk->stuck_node);
 	list_add_tail(&bulk->open_node, &pool->open);
 	pool->capacity += size;
 	return no_free_ptr(bulk);
@@ -277,6 +311,17 @@ static void bulk_retire(struct stat_bulk *bulk)
 		bulk->wanted = (struct slot_range){};
 	}
 	stat_source_put(bulk->source);
+}
+
+/* Every slot has been put. The entries that held stuck ones have probably gone too. */
+void stat_pool_destroy(struct stat_pool *pool)
+{
+	struct stat_bulk *bulk, *next;
+
+	list_for_each_entry_safe(bulk, next, &pool->stuck, stuck_node)
+		bulk_retire(bulk);
+	if (pool->spare)
+		bulk_retire(pool->spare);
 }
 
 /*
@@ -387,7 +432,7 @@ struct stat_bulk *stat_slot_take(struct stat_pool *pool, u16 *slot)
 	*slot = find_first_bit(bulk->clean, bulk->size);
 	__clear_bit(*slot, bulk->clean);
 	if (!--bulk->num_clean && !bulk->num_dirty)
-		list_del(&bulk->open_node);
+		list_del_init(&bulk->open_node);
 	if (pool->spare == bulk)
 		pool->spare = NULL;
 	return bulk;
@@ -408,6 +453,11 @@ void stat_slot_begin(struct stat_bulk *bulk, u16 slot)
 void stat_slot_put(struct stat_bulk *bulk, u16 slot, bool clean)
 {
 	struct stat_pool *pool = bulk->pool;
+
+	if (test_bit(slot, bulk->stuck)) {
+		list_move(&bulk->stuck_node, &pool->stuck);
+		return;
+	}
 
 	if (!bulk->num_clean && !bulk->num_dirty)
 		list_add_tail(&bulk->open_node, &pool->open);

@@ -37,6 +37,7 @@ struct stat_flows {
  * @flows: the device's, or NULL if it counts none
  * @open: the bulks that have a free slot
  * @spare: the one bulk that may be empty
+ * @stuck: the bulks that never will be, since a slot of theirs is out of use
  * @capacity: the slots of all bulks
  * @pending: bulks of which a reader wants a range, and has yet to submit it
  */
@@ -44,11 +45,13 @@ struct stat_pool {
 	struct stat_flows *flows;
 	struct list_head open;
 	struct stat_bulk *spare;
+	struct list_head stuck;
 	unsigned long capacity;
 	struct list_head pending;
 };
 
 void stat_pool_init(struct stat_pool *pool, struct ib_device *device);
+void stat_pool_destroy(struct stat_pool *pool);
 int stat_pool_sync(struct stat_pool *pool);
 
 struct stat_bulk *stat_slot_take(struct stat_pool *pool, u16 *slot);

@@ -97,6 +97,7 @@ void rdma_counters_context_destroy(struct rdma_counters_context *context)
 	if (!context)
 		return;
 
+	stat_pool_destroy(&context->pool);
 	WARN_ON(context->bytes || context->pool.capacity);
 	xa_destroy(&context->targets);
 	mutex_destroy(&context->config);

@@ -59,6 +59,7 @@ int mlx5_ib_describe_flows(struct mlx5_ib_dev *dev, struct rdma_stat_port *port)
 struct ib_counters *mlx5_ib_flow_counter(const struct ib_flow_attr *attr,
 					 const struct mlx5_ib_create_flow *ucmd,
 					 struct mlx5_flow_destination *dest);
+void mlx5_ib_del_counted_rule(struct mlx5_ib_dev *dev, struct mlx5_flow_handle *rule);
 
 /* stats_rule.c */
 int mlx5_ib_rules_init(struct mlx5_ib_dev *dev);

@@ -130,7 +130,19 @@ static int lone_finish(void *handle, u64 *values)
 	return mlx5_cmd_check(query->context.dev, query->status, query->in, query->out);
 }
 
-/* A default or sniffer flow has a second rule. Both change, or neither. */
+/* The rule is gone in any case, but the device may go on counting for it. */
+void mlx5_ib_del_counted_rule(struct mlx5_ib_dev *dev, struct mlx5_flow_handle *rule)
+{
+	u32 ids[MLX5_FLOW_MAX_DESTS];
+	unsigned int count = mlx5_flow_get_counters(rule, ids);
+
+	if (!mlx5_flow_del_rules(rule))
+		return;
+	while (count--)
+		rdma_stat_flow_stuck(&dev->ib_dev, ids[count]);
+}
+
+/* A default or sniffer flow has a second rule. Both change or, if it can be undone, neither. */
 static int flow_change(struct ib_flow *flow, u32 id,
 		       int (*change)(struct mlx5_flow_handle **handle, u32 id),
 		       int (*undo)(struct mlx5_flow_handle **handle, u32 id))
@@ -144,8 +156,8 @@ static int flow_change(struct ib_flow *flow, u32 id,
 		return err;
 
 	err = change(&second->rule, id);
-	if (err)
-		undo(&first->rule, id);
+	if (err && undo(&first->rule, id))
+		rdma_stat_flow_stuck(flow->device, id);
 	return err;
 }
 

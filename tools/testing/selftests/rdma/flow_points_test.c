@@ -104,6 +104,30 @@ TEST_F(on, both_rules_of_a_default_flow_change_or_neither)
 	EXPECT_EQ(3, object_value(DUT, object, PACKETS));
 }
 
+TEST_F(on, counter_that_stays_in_an_entry_is_not_reused)
+{
+	struct ibv_flow *flow = flow_create(DUT, 1, counters_create(DUT));
+	struct ibv_flow *twin = flow_create(DUT, 1, NULL);
+	struct ibv_flow *other = flow_create(DUT, 2, NULL);
+	__u32 first = object_create(DUT), second = object_create(DUT);
+	__u64 refused = sim_read(DUT, "refused", "total");
+
+	ASSERT_EQ(0, ATTACH(first, twin));
+	sim_write(DUT, "fail", "SET_FLOW_TABLE_ENTRY 1");
+	ASSERT_EQ(0, ibv_destroy_flow(twin));
+	ASSERT_EQ(1, sim_read(DUT, "fail", NULL));
+	/* With its last sample taken, the counter would be the next to be given out. */
+	EXPECT_EQ(0, object_value(DUT, first, PACKETS));
+	ASSERT_EQ(0, rdmastat_destroy_counters(VERBS, first));
+
+	ASSERT_EQ(0, ATTACH(second, other));
+	flow_inject(DUT, 1, 100);
+	flow_inject(DUT, 2, 1);
+	EXPECT_EQ(1, object_value(DUT, second, PACKETS));
+	EXPECT_EQ(100, object_value(DUT, flow->handle, PACKETS));
+	EXPECT_EQ(refused, sim_read(DUT, "refused", "total"));
+}
+
 TEST_F(on, full_entry_refuses_more_counters)
 {
 	struct ibv_flow *flow = flow_create(DUT, 1, NULL);
