@@ -4,8 +4,8 @@
  * See Documentation/infiniband/counters/verbs.rst.
  *
  * A counters object is named by its handle, or by the handle of a flow that has
- * it in a count spec. An array is given by an address and a count, because an
- * attribute holds less than 64 KiB.
+ * it in a count spec; IDENTIFY gives the first for the second. An array is given
+ * by an address and a count, because an attribute holds less than 64 KiB.
  */
 #ifndef IB_USER_COUNTERS_H
 #define IB_USER_COUNTERS_H
@@ -25,7 +25,8 @@
 
 /* Numbered from the top of the core's range, away from the older methods. */
 enum uverbs_methods_counters_points {
-	UVERBS_METHOD_COUNTERS_LIST = 17,
+	UVERBS_METHOD_COUNTERS_IDENTIFY = 16,
+	UVERBS_METHOD_COUNTERS_LIST,
 	UVERBS_METHOD_COUNTERS_READ_MANY,
 	UVERBS_METHOD_COUNTERS_DETACH,
 	UVERBS_METHOD_COUNTERS_ATTACH,
@@ -33,7 +34,7 @@ enum uverbs_methods_counters_points {
 
 /**
  * enum uverbs_attrs_counters_points - the attributes of those methods
- * @UVERBS_ATTR_COUNTERS_OBJECT: attach, detach: the handle of a counters object
+ * @UVERBS_ATTR_COUNTERS_OBJECT: attach, detach, identify: names a counters object
  * @UVERBS_ATTR_COUNTERS_TARGET: attach, detach, list: that of a flow, QP or WQ
  * @UVERBS_ATTR_COUNTERS_ARRAY: __u64, the address of: for attach, the &struct
  *	ib_uverbs_counters_point; for list, room for &struct
@@ -45,6 +46,7 @@ enum uverbs_methods_counters_points {
  * @UVERBS_ATTR_COUNTERS_RESP_CULPRIT: read, optional: __u32, set to the position
  *	of the object that made the call fail, if one did
  * @UVERBS_ATTR_COUNTERS_RESP_TOTAL: list: __u32, how many names there are
+ * @UVERBS_ATTR_COUNTERS_RESP_HANDLE: identify: __u32, the object's own handle
  */
 enum uverbs_attrs_counters_points {
 	UVERBS_ATTR_COUNTERS_OBJECT,
@@ -56,6 +58,7 @@ enum uverbs_attrs_counters_points {
 	UVERBS_ATTR_COUNTERS_FLAGS,
 	UVERBS_ATTR_COUNTERS_RESP_CULPRIT,
 	UVERBS_ATTR_COUNTERS_RESP_TOTAL,
+	UVERBS_ATTR_COUNTERS_RESP_HANDLE,
 };
 
 /**

@@ -17,7 +17,8 @@ extern "C" {
 /*
  * Verbs counters. A target is the "handle" member of a struct ibv_flow, ibv_qp or
  * ibv_wq. A counters object is what rdmastat_create_counters() gave, or the handle
- * of a flow that has a struct ibv_counters in its count spec.
+ * of a flow that has a struct ibv_counters in its count spec. For the latter,
+ * rdmastat_flow_counters() gives a handle that outlasts the flow.
  */
 
 struct ibv_context;
@@ -58,6 +59,7 @@ void rdmastat_verbs_close(struct rdmastat_verbs *verbs);
 
 int rdmastat_create_counters(struct rdmastat_verbs *verbs, uint32_t *counters);
 int rdmastat_destroy_counters(struct rdmastat_verbs *verbs, uint32_t counters);
+int rdmastat_flow_counters(struct rdmastat_verbs *verbs, uint32_t flow, uint32_t *counters);
 
 int rdmastat_attach(struct rdmastat_verbs *verbs, uint32_t counters, uint32_t target,
 		    const struct rdmastat_point *points, uint32_t count);

@@ -142,6 +142,15 @@ int rdmastat_destroy_counters(struct rdmastat_verbs *verbs, uint32_t counters)
 	return run(verbs, &call, UVERBS_METHOD_COUNTERS_DESTROY);
 }
 
+int rdmastat_flow_counters(struct rdmastat_verbs *verbs, uint32_t flow, uint32_t *counters)
+{
+	union call call = {};
+
+	put(&call, UVERBS_ATTR_COUNTERS_OBJECT, 0, flow);
+	put(&call, UVERBS_ATTR_COUNTERS_RESP_HANDLE, sizeof(*counters), (uintptr_t)counters);
+	return run(verbs, &call, UVERBS_METHOD_COUNTERS_IDENTIFY);
+}
+
 int rdmastat_attach(struct rdmastat_verbs *verbs, uint32_t counters, uint32_t target,
 		    const struct rdmastat_point *points, uint32_t count)
 {

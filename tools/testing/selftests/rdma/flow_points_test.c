@@ -80,6 +80,29 @@ TEST_F(on, flow_names_the_object_of_its_spec)
 	EXPECT_EQ(2, object_value(DUT, second, PACKETS));
 }
 
+TEST_F(on, own_handle_outlasts_the_flow_that_named_the_object)
+{
+	struct ibv_counters *counters = counters_create(DUT);
+	struct ibv_flow *counted = flow_create(DUT, 1, counters);
+	struct ibv_flow *other = flow_create(DUT, 2, NULL);
+	struct ibv_qp *qp = qp_create(DUT, IBV_QPT_RC, IBV_QPS_RESET);
+	__u32 object;
+
+	EXPECT_EQ(EINVAL, rdmastat_flow_counters(VERBS, other->handle, &object));
+	ASSERT_EQ(0, rdmastat_flow_counters(VERBS, counted->handle, &object));
+	ASSERT_EQ(0, ATTACH(counted->handle, other));
+	ASSERT_EQ(0, object_attach(DUT, counted->handle, qp->handle, COUNTER, 2));
+	flow_inject(DUT, 1, 1);
+	ASSERT_EQ(0, ibv_destroy_flow(counted));
+	flow_inject(DUT, 2, 2);
+
+	EXPECT_EQ(3, object_value(DUT, object, PACKETS));
+	EXPECT_EQ(EBUSY, ibv_destroy_counters(counters));
+	EXPECT_EQ(0, DETACH(object, other));
+	EXPECT_EQ(0, DETACH(object, qp));
+	EXPECT_EQ(0, ibv_destroy_counters(counters));
+}
+
 TEST_F(on, both_rules_of_a_default_flow_change_or_neither)
 {
 	struct flow_request request = { .type = IBV_FLOW_ATTR_ALL_DEFAULT };
