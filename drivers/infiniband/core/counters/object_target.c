@@ -100,6 +100,7 @@ EXPORT_SYMBOL_GPL(rdma_counters_list);
  * @all: what that can count
  * @made: the attachments so far, chained as siblings
  * @num_made: how many there are
+ * @num_old: how many the target has already
  * @start: for a flow, where its slot stood
  */
 struct attach {
@@ -108,6 +109,7 @@ struct attach {
 	struct target_tables all;
 	struct stat_attachment *made;
 	unsigned int num_made;
+	unsigned int num_old;
 	u64 start[RDMA_STAT_FLOW_MAX_FIELDS];
 };
 
@@ -182,6 +184,8 @@ static int attach_make(struct attach *call, const struct ib_uverbs_counters_poin
 	}
 	if (total != count)
 		return -EOPNOTSUPP;
+	if (call->num_old + call->num_made > IB_UVERBS_COUNTERS_MAX_ATTACHMENTS)
+		return -ENOSPC;
 
 	i = call->num_made;
 	for (attachment = call->made; attachment && !err; attachment = attachment->sibling)
@@ -205,14 +209,11 @@ static int attach_locked(struct attach *call, const struct ib_uverbs_counters_po
 {
 	struct xarray *targets = &call->object->context->targets;
 	struct stat_attachment *first = xa_load(targets, call->target->handle), *attachment;
-	unsigned int siblings = 0;
 	u32 max_index;
 	int err;
 
 	for (attachment = first; attachment; attachment = attachment->sibling)
-		siblings++;
-	if (siblings >= IB_UVERBS_COUNTERS_MAX_ATTACHMENTS)
-		return -ENOSPC;
+		call->num_old++;
 
 	err = points_check(points, count, &max_index) ?:
 	      stat_object_reserve(call->object, count, max_index) ?:

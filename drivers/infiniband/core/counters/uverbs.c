@@ -107,7 +107,9 @@ static int get_target(struct uverbs_attr_bundle *attrs, struct rdma_counters_tar
 /* Whether creating @target took CAP_NET_RAW. */
 static bool target_is_raw(const struct rdma_counters_target *target)
 {
-	return target->flow || (target->qp && target->qp->qp_type == IB_QPT_RAW_PACKET);
+	if (!target->qp)
+		return target->flow;
+	return target->qp->qp_type == IB_QPT_RAW_PACKET || target->qp->uobject->has_source_qpn;
 }
 
 static int get_array(struct uverbs_attr_bundle *attrs, void __user **array, u32 *count, u32 max)

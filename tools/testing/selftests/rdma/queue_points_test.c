@@ -293,6 +293,48 @@ TEST(mlx5_traffic_points_need_the_administrator)
 	EXPECT_EQ(20, object_value(&dut, object, 1));
 }
 
+TEST(mlx5_call_on_several_tables_keeps_to_the_limit)
+{
+	struct rdmastat_point mixed[] = { { "out_of_buffer", 0 }, { RDMASTAT_RX_BYTES, 1 } };
+	struct ibv_qp *qp;
+	struct dut dut;
+	__u32 object;
+
+	dut_open(&dut, &dut_mlx5_ib);
+	qp = qp_create(&dut, IBV_QPT_RC, IBV_QPS_RTS);
+	object = object_create(&dut);
+	ASSERT_EQ(0, nldev_optional(&dut, RDMASTAT_RX_BYTES, NULL));
+	for (int i = 1; i < IB_UVERBS_COUNTERS_MAX_ATTACHMENTS; i++)
+		EXPECT_EQ(0, rdmastat_attach(rdmastat(&dut), object, qp->handle, mixed, 1));
+	EXPECT_EQ(ENOSPC, rdmastat_attach(rdmastat(&dut), object, qp->handle, mixed, 2));
+	EXPECT_EQ(0, rdmastat_attach(rdmastat(&dut), object, qp->handle, &mixed[1], 1));
+	ASSERT_EQ(0, nldev_optional(&dut, NULL));
+}
+
+TEST(mlx5_qp_with_a_source_qpn_takes_privilege)
+{
+	struct ibv_qp_init_attr_ex attr = {
+		.qp_type = IBV_QPT_UD,
+		.cap = { .max_send_wr = QP_DEPTH, .max_send_sge = 1 },
+		.comp_mask = IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_CREATE_FLAGS,
+		.create_flags = IBV_QP_CREATE_SOURCE_QPN,
+	};
+	struct ibv_qp *qp;
+	struct dut dut;
+	__u32 object;
+
+	dut_open(&dut, &dut_mlx5_ib);
+	attr.source_qpn = qp_create(&dut, IBV_QPT_UD, IBV_QPS_RESET)->qp_num;
+	attr.pd = dut.pd;
+	attr.send_cq = dut.cq;
+	attr.recv_cq = dut.cq;
+	qp = ibv_create_qp_ex(dut.context, &attr);
+	ASSERT_NE(NULL, qp);
+	object = object_create(&dut);
+	become_nobody();
+	EXPECT_EQ(-EPERM, object_attach(&dut, object, qp->handle, "out_of_buffer", 0));
+}
+
 TEST(mlx5_user_cannot_use_up_the_sets)
 {
 	struct ibv_qp *qp, *first;
