@@ -3,19 +3,19 @@
  * The flow tables and rules behind the optional counters.
  *
  * Each direction has a chain of tables, and a packet that misses one goes to the
- * next. A rule counts a packet and allows it, after which no other sees it. So of
+ * next. A rule counts a packet and sends it past the others of its kind. So of
  * QP, QP_SPARE and ALL, exactly one counts each packet that gets that far.
  *
- *  CE, CNP	The congestion counters. Sending has no CE.
+ *  CE, CNP	The congestion counters, which allow a packet. Sending has no CE.
  *  *_ONWARD	The same rules again while the port counts traffic, but these send
  *		a packet on to QP, which it would otherwise never reach.
  *  QP		A rule for each QP that does not count in the port's default source.
  *  QP_SPARE	The same. A rule cannot change its counter in one step, so a QP that
  *		moves gets a rule in the other table before it loses the old one.
  *  ALL		A rule for each port, which takes the rest.
- *  EXIT	Empty. The tables that encrypt RoCE come after ours, so on a device
- *		that has them the traffic rules must not allow what they send. They
- *		forward it here instead, and the miss leads on to those tables.
+ *  EXIT	Empty. The traffic rules must not allow a packet, for other tables come
+ *		after ours: those that programs make, and those that encrypt RoCE.
+ *		They forward it here instead, and the miss leads on to those tables.
  */
 #include <net/inet_ecn.h>
 #include <rdma/ib_hdrs.h>
@@ -29,7 +29,7 @@
 /* A port has at most this many rules in a table that is not for QPs. */
 #define PORT_RULES	2
 
-static_assert(MLX5_RDMA_RX_NUM_COUNTERS_PRIOS == MLX5_IB_STAT_EXIT);
+static_assert(MLX5_RDMA_RX_NUM_COUNTERS_PRIOS == MLX5_IB_STAT_STAGES);
 static_assert(MLX5_RDMA_TX_NUM_COUNTERS_PRIOS + MLX5_IB_STAT_CNP_ONWARD == MLX5_IB_STAT_STAGES);
 
 static bool stage_is_for_qps(enum mlx5_ib_stat_stage stage)
@@ -109,13 +109,6 @@ static unsigned int table_size(struct mlx5_ib_dev *dev, enum mlx5_ib_stat_dir di
 	return log_max >= LOG_LARGE_TABLE ? BIT(LOG_LARGE_TABLE) : SMALL_TABLE;
 }
 
-/* IPsec and MACsec for RoCE both rest on this capability. */
-static bool may_encrypt(struct mlx5_core_dev *mdev, enum mlx5_ib_stat_dir dir)
-{
-	return dir == MLX5_IB_STAT_TX &&
-	       MLX5_CAP_GEN_2(mdev, flow_table_type_2_type) & MLX5_FT_NIC_TX_RDMA_2_NIC_TX;
-}
-
 static void table_put(struct mlx5_ib_stat_table *table)
 {
 	while (table && !--table->users) {
@@ -149,7 +142,7 @@ static struct mlx5_ib_stat_table *table_get(struct mlx5_ib_dev *dev, enum mlx5_i
 	/* ALL keeps QP ready, so that a lone QP does not make and destroy a large table. */
 	if (onward || stage == MLX5_IB_STAT_ALL)
 		held = table_get(dev, dir, MLX5_IB_STAT_QP);
-	else if (stage_is_for_qps(stage) && may_encrypt(dev->mdev, dir))
+	else if (stage_is_for_qps(stage))
 		held = table_get(dev, dir, MLX5_IB_STAT_EXIT);
 	if (IS_ERR(held))
 		return held;

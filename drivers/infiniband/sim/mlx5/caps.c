@@ -86,7 +86,6 @@ static void general_caps(struct cx5 *cx5, void *cap)
 	GENERAL(device_frequency_mhz, 156);
 	GENERAL(device_frequency_khz, 156250);
 	GENERAL(local_ca_ack_delay, 16);
-	GENERAL(hca_cap_2, cx5_is(cx5, CX5_ENCRYPTING));
 
 	if (cx5_is(cx5, CX5_ROCE)) {
 		GENERAL(port_type, MLX5_CAP_PORT_TYPE_ETH);
@@ -194,9 +193,6 @@ int cx5_query_hca_cap(struct rdma_sim *sim, const struct rdma_sim_opcode *op, vo
 	switch (cx5_op_mod(in) >> 1) {
 	case MLX5_CAP_GENERAL:
 		general_caps(to_cx5(sim), cap);
-		break;
-	case MLX5_CAP_GENERAL_2:
-		MLX5_SET(cmd_hca_cap_2, cap, flow_table_type_2_type, MLX5_FT_NIC_TX_RDMA_2_NIC_TX);
 		break;
 	case MLX5_CAP_ETHERNET_OFFLOADS:
 		ethernet_caps(cap);

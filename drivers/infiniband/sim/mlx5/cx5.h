@@ -29,7 +29,7 @@
 #define CX5_LOG_MAX_DESTINATIONS	3
 
 /* Bits of rdma_sim.options. */
-enum cx5_option { CX5_ROCE, CX5_OLD, CX5_RESTRICTED, CX5_SMALL, CX5_ENCRYPTING };
+enum cx5_option { CX5_ROCE, CX5_OLD, CX5_RESTRICTED, CX5_SMALL };
 
 enum cx5_kind {
 	CX5_UAR,

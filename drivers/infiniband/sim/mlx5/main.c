@@ -147,7 +147,6 @@ static const char * const options[] = {
 	[CX5_OLD] = "old",
 	[CX5_RESTRICTED] = "restricted",
 	[CX5_SMALL] = "small",
-	[CX5_ENCRYPTING] = "encrypting",
 	NULL
 };
 

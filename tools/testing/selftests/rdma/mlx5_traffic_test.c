@@ -11,12 +11,7 @@ static const struct dut_kind dut_small = {
 	.name = "small0", .driver = "mlx5", .model = "mlx5 small",
 };
 
-static const struct dut_kind dut_encrypting = {
-	.name = "encrypting0", .driver = "mlx5", .model = "mlx5 encrypting",
-};
-
 FIXTURE_VARIANT_ADD(on, small) { &dut_small };
-FIXTURE_VARIANT_ADD(on, encrypting) { &dut_encrypting };
 
 static bool set_lists(const struct dut *dut, __u32 id, const char *name)
 {
@@ -343,11 +338,10 @@ static __u64 tables_for(const struct dut_kind *kind, const char *counter)
 	return tables;
 }
 
-TEST(only_sending_on_a_device_that_may_encrypt_has_an_exit_table)
+TEST(each_direction_ends_in_an_exit_table)
 {
-	EXPECT_EQ(2, tables_for(&dut_small, TX_BYTES));
-	EXPECT_EQ(2, tables_for(&dut_encrypting, RX_BYTES));
-	EXPECT_EQ(3, tables_for(&dut_encrypting, TX_BYTES));
+	EXPECT_EQ(3, tables_for(&dut_small, RX_BYTES));
+	EXPECT_EQ(3, tables_for(&dut_small, TX_BYTES));
 }
 
 TEST(device_without_the_tables_offers_none)
@@ -366,7 +360,7 @@ TEST(device_goes_with_rules_in_place)
 	struct dut dut;
 	__u32 id;
 
-	dut_open(&dut, &dut_encrypting);
+	dut_open(&dut, &dut_small);
 	ASSERT_EQ(0, rules_enable(&dut, TRAFFIC | CONGESTION));
 	qp_in_new_set(&dut, &id);
 	EXPECT_EQ(0, sim_read(&dut, "refused", "total"));
