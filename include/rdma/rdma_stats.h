@@ -158,6 +158,7 @@ struct rdma_stat_source {
 
 	/* private: the engine's, under the lock of the port */
 	bool allocated;
+	bool unprimed;
 	bool retiring;
 	bool discard;
 	int error;
@@ -182,6 +183,8 @@ struct rdma_stat_source *rdma_stat_add_source(struct rdma_stat_group *group,
 					      unsigned long id, void *priv);
 void rdma_stat_decode(const struct rdma_stat_source *source, const void *reply, u64 *values);
 
+void rdma_stat_check_pma(struct rdma_stat_port *port,
+			 bool (*owns)(struct ib_device *device, u32 port_num));
 int rdma_stat_add_agent(struct rdma_stat_port *port);
 int rdma_stat_process_mad(struct ib_device *device, u32 port_num, const struct ib_mad *in,
 			  struct ib_mad *out);

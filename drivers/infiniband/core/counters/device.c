@@ -123,6 +123,24 @@ static bool group_probe(struct rdma_stat_group *group)
 	return false;
 }
 
+/* A driver may need the sets of a table for more than counting, so that one stays. */
+static void group_withdraw(struct rdma_stat_group *group)
+{
+	struct rdma_stat_source *source;
+
+	if (!group->table->exclusive) {
+		group_stop(group);
+		group_free(group);
+		return;
+	}
+
+	stat_refresh_stop(group);
+	while ((source = group_unused_source(group)))
+		stat_source_destroy(source);
+	group->num_fields = 0;
+	stat_refresh_resume(group);
+}
+
 static int port_describe(struct rdma_stat_port *port)
 {
 	struct ib_device *device = port->stats->device;
@@ -149,13 +167,12 @@ static int port_start(struct rdma_stat_port *port)
 	if (!port->view)
 		return -ENOMEM;
 
-	if (port->num && stat_port_has_sets(port)) {
+	if (port->num && !stat_port_check_sets(port, NULL)) {
 		port->rest = stat_view_create(port);
 		if (!port->rest)
 			return -ENOMEM;
 	}
 
-	port->probing = true;
 	list_for_each_entry_safe(group, next, &port->groups, node) {
 		list_for_each_entry(source, &group->sources, node) {
 			if (!stat_link_create(source, port->view))
@@ -169,11 +186,8 @@ static int port_start(struct rdma_stat_port *port)
 
 		ibdev_info(port->stats->device, "port %u: the %s counters are not available\n",
 			   port->num, group->table->name);
-		group_stop(group);
-		group_free(group);
+		group_withdraw(group);
 	}
-	scoped_guard(spinlock, &port->lock)
-		port->probing = false;
 
 	return stat_files_create(port);
 }

@@ -57,7 +57,7 @@ struct stat_watch;
  * @index: its lane in each view
  * @base: where its totals start in each view
  * @enabled: for an optional table, a bit for each field that is on
- * @tracked: those of them that are on only for accounting by cgroup
+ * @asked: those of them that the administrator has named
  * @optional: for an optional table, the default source while a field is on
  * @watches: those that follow a queue here, under the config lock
  * @sources: all sources
@@ -65,6 +65,7 @@ struct stat_watch;
  * @queue: the sources that await a query, in the order of their tickets
  * @tickets: the last ticket given out
  * @served: the last ticket whose query has ended
+ * @retire_ticket: that of the last source to retire
  * @wake_at: the lowest ticket that someone waits for
  * @wait: where they wait
  * @busy_since: when the running query began, or 0
@@ -84,7 +85,7 @@ struct rdma_stat_group {
 	unsigned int index;
 	unsigned int base;
 	unsigned long enabled;
-	unsigned long tracked;
+	unsigned long asked;
 	struct rdma_stat_source *optional;
 	struct hlist_head watches;
 
@@ -93,6 +94,7 @@ struct rdma_stat_group {
 	struct list_head queue;
 	u64 tickets;
 	u64 served;
+	u64 retire_ticket;
 	u64 wake_at;
 	wait_queue_head_t wait;
 	ktime_t busy_since;
@@ -181,11 +183,11 @@ struct stat_reader {
  * @num_totals: totals in a view
  * @view: the port's totals
  * @rest: if it can count by QP, the part of those that goes to no job
- * @probing: samples only set the point from which totals start
  * @stopped: the device is unregistered, and is queried no more
  * @lifespan: the age in milliseconds that hw_counters/ accepts
  * @auto_mask: how new QPs are grouped into sets, or 0
  * @auto_optional: the sets that auto mode makes want the optional tables
+ * @tracks_traffic: accounting by cgroup keeps the optional tables by QP on
  * @num_sets: how many sets there are
  * @jobs: by cgroup id; its lock lets readers take a reference
  * @reaper: drops the jobs of removed cgroups
@@ -193,6 +195,7 @@ struct stat_reader {
  * @legacy: for a driver that has get_hw_stats()
  * @hw_files: hw_counters/
  * @pma_files: counters/
+ * @owns_pma: as given to rdma_stat_check_pma(), or NULL
  * @agent: for a port whose performance management agent is the engine
  * @readers: the latest ones
  */
@@ -205,11 +208,11 @@ struct rdma_stat_port {
 	unsigned int num_totals;
 	struct stat_view *view;
 	struct stat_view *rest;
-	bool probing;
 	bool stopped;
 	unsigned int lifespan;
 	u32 auto_mask;
 	bool auto_optional;
+	bool tracks_traffic;
 	unsigned int num_sets;
 	struct xarray jobs;
 	struct delayed_work reaper;
@@ -217,6 +220,7 @@ struct rdma_stat_port {
 	struct stat_legacy *legacy;
 	struct stat_files *hw_files;
 	struct stat_files *pma_files;
+	bool (*owns_pma)(struct ib_device *device, u32 port_num);
 	struct stat_pma_agent *agent;
 	struct stat_reader readers[STAT_READERS];
 };
@@ -350,7 +354,14 @@ static inline struct stat_view *stat_source_account(const struct rdma_stat_sourc
 {
 	struct stat_view *job = source->owner ? source->owner->view->parent : NULL;
 
-	return source->group->table->bind ? job ?: source->group->port->rest : NULL;
+	if (!source->group->table->bind || source->may_fall)
+		return NULL;
+	return job ?: source->group->port->rest;
+}
+
+static inline bool stat_port_owns_pma(const struct rdma_stat_port *port)
+{
+	return !port->owns_pma || port->owns_pma(port->stats->device, port->num);
 }
 
 /* device.c */
@@ -374,6 +385,7 @@ void stat_source_update(struct rdma_stat_source *source, u64 *values, int err);
 ktime_t stat_now(void);
 void stat_refresh_init(struct rdma_stat_group *group);
 void stat_refresh_stop(struct rdma_stat_group *group);
+void stat_refresh_resume(struct rdma_stat_group *group);
 void stat_sampler_start(struct rdma_stat_source *source);
 u64 stat_source_enqueue(struct rdma_stat_source *source);
 void stat_source_request(struct rdma_stat_source *source, ktime_t since);

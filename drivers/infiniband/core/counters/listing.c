@@ -105,6 +105,7 @@ struct stat_listing *stat_listing_create(struct rdma_stat_port *port,
 					 const struct stat_filter *filter)
 {
 	size_t size = struct_size_t(struct stat_listing, sections, port->num_groups);
+	bool pma = stat_port_owns_pma(port);
 	struct rdma_stat_group *group;
 	struct stat_listing *listing;
 	struct stat_item *items;
@@ -116,12 +117,16 @@ struct stat_listing *stat_listing_create(struct rdma_stat_port *port,
 		return NULL;
 
 	listing->port = port;
+	listing->layout = pma;
 	items = (void *)listing + size;
 
 	stat_for_each_group(group, port) {
 		struct stat_section *section = &listing->sections[listing->num_sections];
 		unsigned long enabled = READ_ONCE(group->enabled);
 		bool optional = stat_group_is(group, RDMA_STAT_OPTIONAL);
+
+		if (!pma && stat_group_is(group, RDMA_STAT_PMA))
+			continue;
 
 		*section = (struct stat_section){ .group = group, .items = items };
 		for (unsigned int i = 0; i < group->num_fields; i++) {
@@ -262,6 +267,7 @@ struct counters {
 static int put_described(struct sk_buff *msg, const struct counters *counters)
 {
 	const struct stat_section *section = counters->section;
+	bool may_fall = section->may_fall && counters->scope_bit & STAT_WHOLE;
 	const struct stat_item *item;
 
 	for_each_item(item, counters) {
@@ -270,7 +276,7 @@ static int put_described(struct sk_buff *msg, const struct counters *counters)
 
 		if (!nest || nla_put_string(msg, RDMASTAT_A_COUNTER_NAME, item->name) ||
 		    nla_put_u32(msg, RDMASTAT_A_COUNTER_UNIT, field_unit(field)) ||
-		    nla_put_u32(msg, RDMASTAT_A_COUNTER_KIND, field_kind(field, section->may_fall)))
+		    nla_put_u32(msg, RDMASTAT_A_COUNTER_KIND, field_kind(field, may_fall)))
 			return -EMSGSIZE;
 		if (counters->totals &&
 		    nla_put_u64_64bit(msg, RDMASTAT_A_COUNTER_VALUE,

@@ -39,7 +39,7 @@ struct stat_item {
  * @items: its counters
  * @num_items: how many there are
  * @scopes: the scopes that show any
- * @may_fall: they are gauges, whatever their fields say
+ * @may_fall: for the whole port they are gauges, whatever their fields say
  * @survey: how its queries went
  */
 struct stat_section {
@@ -55,7 +55,7 @@ struct stat_section {
  * struct stat_listing - all sections of a port
  * @port: the port
  * @since: the earliest time whose samples will do
- * @layout: differs for each choice of optional counters
+ * @layout: differs for each choice of the counters that come and go
  * @num_sections: how many @sections there are
  * @sections: followed in memory by their items
  */

@@ -339,7 +339,7 @@ static int change(struct stat_request *req, stat_handler_t *handler)
 	mutex_unlock(config);
 
 	/* "auto off" ends accounting by cgroup like any other auto mode. */
-	return tracked ? stat_track_sweep(req->port, &sweep) : err;
+	return (tracked ? stat_track_sweep(req->port, &sweep) : 0) ?: err;
 }
 
 static int handle_set(struct stat_request *req)

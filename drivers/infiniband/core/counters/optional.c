@@ -7,7 +7,8 @@
  * that want it follow, whether they were bound before or after.
  *
  * A change is all or nothing: prepare does what can fail, and is followed by
- * either commit or abort. @wanted has a bit for each total of the port.
+ * either commit or abort. @wanted has a bit for each total of the port, or is NULL
+ * to keep the administrator's choice. Accounting by cgroup adds what it needs.
  */
 #include <linux/sched/signal.h>
 
@@ -15,11 +16,19 @@
 
 typedef int qp_visitor_t(struct ib_qp *qp, struct rdma_stat_group *group);
 
+static unsigned long group_asked(const struct rdma_stat_group *group, const unsigned long *wanted)
+{
+	if (!wanted || !stat_group_is(group, RDMA_STAT_OPTIONAL))
+		return group->asked;
+	return bitmap_read(wanted, group->base, group->num_fields);
+}
+
 static unsigned long group_wanted(const struct rdma_stat_group *group, const unsigned long *wanted)
 {
-	if (!stat_group_is(group, RDMA_STAT_OPTIONAL))
-		return 0;
-	return bitmap_read(wanted, group->base, group->num_fields);
+	if (group->port->tracks_traffic && stat_group_is(group, RDMA_STAT_OPTIONAL) &&
+	    group->table->bind)
+		return GENMASK(group->num_fields - 1, 0);
+	return group_asked(group, wanted);
 }
 
 static bool set_follows(const struct rdma_stat_set *set, const struct rdma_stat_group *group)
@@ -145,8 +154,10 @@ void stat_optional_commit(struct rdma_stat_port *port, const unsigned long *want
 			visit_qps(group, qp_entered);
 	}
 	scoped_guard(spinlock, &port->lock) {
-		stat_for_each_group(group, port)
+		stat_for_each_group(group, port) {
+			group->asked = group_asked(group, wanted);
 			group->enabled = group_wanted(group, wanted);
+		}
 	}
 	stat_optional_abort(port);
 }

@@ -95,16 +95,36 @@ static struct pma_exchange *pma_get(struct ib_device *device, u32 port_num, __be
 	result = device->ops.process_mad(device, IB_MAD_IGNORE_MKEY, port_num, NULL, NULL,
 					 (struct ib_mad *)&mads->request,
 					 (struct ib_mad *)&mads->reply, &size, &pkey_index);
-	if (result < 0 || (result & answered) != answered || mads->reply.mad_hdr.status)
+	if (result < 0 || (result & answered) != answered)
 		return ERR_PTR(-EINVAL);
+	if (mads->reply.mad_hdr.status)
+		return ERR_PTR(be16_to_cpu(mads->reply.mad_hdr.status) & IB_MGMT_MAD_STATUS_BUSY ?
+			       -EBUSY : -EINVAL);
 	return_ptr(mads);
 }
 
+/**
+ * rdma_stat_check_pma - for a port whose agent may answer with another port's counters
+ * @port: as passed to describe_stats(), the only place to call this from
+ * @owns: whether the answers are the port's own just now; may sleep
+ *
+ * While they are not, counters/ stands still and the snapshot leaves them out.
+ */
+void rdma_stat_check_pma(struct rdma_stat_port *port,
+			 bool (*owns)(struct ib_device *device, u32 port_num))
+{
+	port->owns_pma = owns;
+}
+EXPORT_SYMBOL_GPL(rdma_stat_check_pma);
+
 static int pma_read(struct rdma_stat_source *source, u64 *values)
 {
-	struct pma_exchange *mads __free(kfree) =
-		pma_get(source->device, source->port_num, cpu_to_be16(source->id));
+	struct pma_exchange *mads __free(kfree) = NULL;
 
+	if (!stat_port_owns_pma(source->group->port))
+		return -ENODATA;
+
+	mads = pma_get(source->device, source->port_num, cpu_to_be16(source->id));
 	if (IS_ERR(mads))
 		return PTR_ERR(mads);
 

@@ -336,6 +336,25 @@ static bool modify_names_port(struct ib_qp *qp, const struct ib_qp_attr *attr, i
 		stat_port_has_sets(stat_port(qp->device, attr->port_num)));
 }
 
+/* Memory reclaim may wait for a kernel QP, so as a rule that must not wait for the lock. */
+static bool qp_needs_no_source(struct ib_qp *qp, struct rdma_stat_port *port)
+{
+	struct rdma_stat_group *group;
+
+	if (!rdma_is_kernel_res(&qp->res) || READ_ONCE(qp->stats.followed))
+		return false;
+
+	for (int slot = 0; slot < RDMA_STAT_SLOTS; slot++) {
+		if (READ_ONCE(qp->stats.bindings[slot].wanted))
+			return false;
+	}
+	stat_for_each_group(group, port) {
+		if (group->table->exclusive && group->table->exclusive(qp, port->num))
+			return false;
+	}
+	return true;
+}
+
 /*
  * A QP learns its port on the way to INIT, which is also where devices take its
  * set. Nothing here makes the QP fail. Returns true if auto mode gave it a set.
@@ -348,6 +367,11 @@ bool rdma_stat_modify_qp_begin(struct ib_qp *qp, const struct ib_qp_attr *attr, 
 		return false;
 
 	port = stat_port(qp->device, attr->port_num);
+	if (qp_needs_no_source(qp, port)) {
+		WRITE_ONCE(qp->stats.port, port);
+		return false;
+	}
+
 	guard(mutex)(&port->stats->config);
 	if (port->stopped)
 		return false;
@@ -385,6 +409,23 @@ static void qp_share_again(struct ib_qp *qp)
 	}
 }
 
+/* A QP that a job adopted in INIT may run before the device lets it follow, or for good. */
+static void qp_check_lag(struct ib_qp *qp)
+{
+	struct rdma_stat_binding *binding = qp->stats.bindings;
+	struct rdma_stat_set *set;
+
+	while (rdma_stat_binding_is(binding, READ_ONCE(binding->wanted))) {
+		if (++binding == qp->stats.bindings + RDMA_STAT_SLOTS)
+			return;
+	}
+
+	guard(mutex)(&qp->device->stats->config);
+	set = qp->stats.set;
+	if (set && set->key.job)
+		stat_job_miss(set->key.port, set->key.job, qp);
+}
+
 void rdma_stat_modify_qp_end(struct ib_qp *qp, const struct ib_qp_attr *attr, int attr_mask,
 			     bool joined, int err)
 {
@@ -392,6 +433,8 @@ void rdma_stat_modify_qp_end(struct ib_qp *qp, const struct ib_qp_attr *attr, in
 		qp->stats.running = attr->qp_state != IB_QPS_RESET && attr->qp_state != IB_QPS_INIT;
 		if (READ_ONCE(qp->stats.stray))
 			qp_share_again(qp);
+		if (attr->qp_state == IB_QPS_RTR || attr->qp_state == IB_QPS_RTS)
+			qp_check_lag(qp);
 	}
 	if (!err || !modify_names_port(qp, attr, attr_mask))
 		return;

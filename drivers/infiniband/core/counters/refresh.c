@@ -152,7 +152,7 @@ static void source_failed(struct rdma_stat_source *source, bool again)
 	struct rdma_stat_group *group = source->group;
 	struct rdma_stat_port *port = group->port;
 
-	if (!again && !port->probing)
+	if (!again)
 		ibdev_warn_ratelimited(source->device, "port %u: cannot read the %s counters: %pe\n",
 				       port->num, group->table->name, ERR_PTR(source->error));
 
@@ -164,7 +164,7 @@ static void source_failed(struct rdma_stat_source *source, bool again)
 
 static void source_take_outcome(struct rdma_stat_source *source, int err)
 {
-	bool again = source->error;
+	bool again = source->error || source->unprimed;
 
 	stat_source_update(source, source->group->scratch, err);
 	if (source->error)
@@ -323,9 +323,18 @@ void stat_refresh_init(struct rdma_stat_group *group)
 	group->wake_at = U64_MAX;
 }
 
-/* For good: whatever is queued from now on stays in the queue. */
+/* Whatever is queued from now on stays in the queue. */
 void stat_refresh_stop(struct rdma_stat_group *group)
 {
 	disable_delayed_work_sync(&group->sampler);
 	disable_work_sync(&group->worker);
+}
+
+/* For a group that has no source left. */
+void stat_refresh_resume(struct rdma_stat_group *group)
+{
+	group->served = group->tickets;
+	group->backoff = 0;
+	enable_work(&group->worker);
+	enable_delayed_work(&group->sampler);
 }

@@ -47,8 +47,13 @@ bool stat_port_has_sets(struct rdma_stat_port *port)
 
 int stat_port_check_sets(struct rdma_stat_port *port, struct netlink_ext_ack *extack)
 {
-	if (stat_port_has_sets(port))
-		return 0;
+	struct rdma_stat_group *group;
+
+	/* A table with no fields has sets for its driver's sake only. */
+	stat_for_each_group(group, port) {
+		if (group->table->bind && group->num_fields)
+			return 0;
+	}
 	NL_SET_ERR_MSG(extack, "This port cannot count by QP");
 	return -EOPNOTSUPP;
 }

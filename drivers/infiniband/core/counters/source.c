@@ -47,7 +47,8 @@ static void source_publish(struct rdma_stat_source *source)
  * @id: for the table's read operation
  * @priv: likewise
  *
- * For describe_stats() only. A port's value is the sum over its sources.
+ * For describe_stats() only. A port's value is the sum of what its sources have
+ * counted since their first samples.
  *
  * Return: the source, or an ERR_PTR().
  */
@@ -65,6 +66,7 @@ struct rdma_stat_source *rdma_stat_add_source(struct rdma_stat_group *group,
 
 	source->id = id;
 	source->priv = priv;
+	source->unprimed = true;
 	source_publish(source);
 	return source;
 }
@@ -94,7 +96,7 @@ struct rdma_stat_source *stat_source_create(struct rdma_stat_group *group, struc
 
 	source->required = required;
 	scoped_guard(spinlock, &port->lock)
-		ticket = group->served < group->tickets ? group->tickets : 0;
+		ticket = group->served < group->retire_ticket ? group->retire_ticket : 0;
 	err = source_alloc_hardware(source);
 	/* Sets that have just retired may be on their way back. */
 	if (err == -ENOSPC && ticket && !stat_ticket_wait(group, ticket))
@@ -188,7 +190,8 @@ static u64 source_put(struct rdma_stat_source *source, bool discard)
 		if (!group->port->stopped) {
 			source->retiring = true;
 			source->discard = discard;
-			return stat_source_enqueue(source);
+			group->retire_ticket = stat_source_enqueue(source);
+			return group->retire_ticket;
 		}
 	}
 
@@ -220,7 +223,7 @@ static u64 field_advance(const struct rdma_stat_source *source, unsigned int i, 
 	/* Modulo 2^64, a drop takes the same amount off each total. */
 	if (source->may_fall || field->kind == RDMA_STAT_GAUGE)
 		return value - last;
-	if (source->group->port->probing)
+	if (source->unprimed)
 		return 0;
 	if (field->kind == RDMA_STAT_WRAPS && field->width < 64)
 		return (value - last) & GENMASK_ULL(field->width - 1, 0);
@@ -245,8 +248,11 @@ void stat_source_update(struct rdma_stat_source *source, u64 *values, int err)
 	source->error = err == -ENODATA ? 0 : err;
 	if (!source->error)
 		source->sampled = source->started;
-	if (err)
+	if (err) {
+		/* With no first sample it counts from the device's zero, and loses nothing. */
+		source->unprimed = false;
 		return;
+	}
 
 	for (i = 0; i < source->num_fields; i++) {
 		u64 advance = field_advance(source, i, values[i]);
@@ -254,6 +260,8 @@ void stat_source_update(struct rdma_stat_source *source, u64 *values, int err)
 		source->raw[i] = values[i];
 		values[i] = advance;
 	}
+	source->unprimed = false;
+
 	list_for_each_entry(link, &source->links, source_node)
 		view_add(link->view, group, values);
 	for (struct stat_view *view = stat_source_account(source); view; view = view->parent)

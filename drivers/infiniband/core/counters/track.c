@@ -5,45 +5,24 @@
  * It is an auto mode, so new QPs find their sets as in any other. What sets it
  * apart is the sweep that follows a change, and moves the QPs that already run.
  */
-#include <linux/bitmap.h>
 #include <linux/sched/signal.h>
 
 #include "../core_priv.h"
 #include "job.h"
 
-static bool counts_traffic(const struct rdma_stat_group *group)
-{
-	return stat_group_is(group, RDMA_STAT_OPTIONAL) && group->table->bind;
-}
-
-/* Make @group->tracked the fields that are on only because tracking wants them. */
+/* Turning it off cannot fail. */
 static int traffic_switch(struct rdma_stat_port *port, bool on, struct netlink_ext_ack *extack)
 {
-	unsigned long *wanted __free(bitmap) =
-		bitmap_zalloc(port->num_totals, GFP_KERNEL | __GFP_NOFAIL);
-	struct rdma_stat_group *group;
+	bool was_on = port->tracks_traffic;
 	int err;
 
-	stat_for_each_group(group, port) {
-		unsigned long fields = group->enabled & ~group->tracked;
-
-		if (on && counts_traffic(group))
-			fields = GENMASK(group->num_fields - 1, 0);
-		if (stat_group_is(group, RDMA_STAT_OPTIONAL))
-			bitmap_write(wanted, fields, group->base, group->num_fields);
-	}
-
-	err = stat_optional_prepare(port, wanted, extack);
+	port->tracks_traffic = on;
+	err = stat_optional_prepare(port, NULL, extack);
 	if (err)
-		return err;
-
-	stat_for_each_group(group, port) {
-		if (counts_traffic(group))
-			group->tracked = bitmap_read(wanted, group->base, group->num_fields) &
-					 (~group->enabled | group->tracked);
-	}
-	stat_optional_commit(port, wanted);
-	return 0;
+		port->tracks_traffic = was_on;
+	else
+		stat_optional_commit(port, NULL);
+	return err;
 }
 
 int stat_track_on(struct rdma_stat_port *port, bool traffic, struct netlink_ext_ack *extack)

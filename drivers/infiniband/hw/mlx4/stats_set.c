@@ -66,6 +66,10 @@ static int set_read(struct rdma_stat_source *source, u64 *values)
 	struct mlx4_counter reply = {};
 	int err;
 
+	/* The set only blocks loopback. */
+	if (!source->num_fields)
+		return 0;
+
 	err = mlx4_get_counter_stats(to_mdev(source->device)->dev, source->id, &reply, false);
 	if (err)
 		return err;
@@ -82,9 +86,6 @@ static int set_alloc(struct rdma_stat_source *source)
 	struct mlx4_ib_dev *dev = to_mdev(source->device);
 	struct mlx4_counter stale = {};
 	int index, err;
-
-	if (!source->num_fields && !source->required)
-		return -ENOSPC;
 
 	index = set_take(dev, source->required);
 	if (index < 0)

@@ -40,6 +40,22 @@ static int add_sources(struct rdma_stat_port *port, const struct rdma_stat_table
 	return err;
 }
 
+/* For a port with no function of its own, process_mad() answers with the device's counters. */
+static bool owns_pma(struct ib_device *device, u32 port_num)
+{
+	struct mlx5_ib_dev *dev = to_mdev(device);
+	struct mlx5_eswitch_rep *rep = READ_ONCE(dev->port[port_num - 1].rep);
+
+	if (dev->is_rep)
+		return rep && rep->vport == MLX5_VPORT_UPLINK &&
+		       mlx5_eswitch_get_core_dev(rep->esw) == dev->mdev;
+	if (!mlx5_ib_get_native_port_mdev(dev, port_num, NULL))
+		return false;
+
+	mlx5_ib_put_native_port_mdev(dev, port_num);
+	return true;
+}
+
 static int describe_stats(struct ib_device *device, u32 port_num, struct rdma_stat_port *port)
 {
 	struct mlx5_ib_dev *dev = to_mdev(device);
@@ -55,6 +71,8 @@ static int describe_stats(struct ib_device *device, u32 port_num, struct rdma_st
 	struct mlx5_ib_stats_plan plan = mlx5_ib_stats_plan(&shape, port_num);
 	int err = 0;
 
+	if (port_num && (dev->is_rep || mlx5_core_mp_enabled(mdev)))
+		rdma_stat_check_pma(port, owns_pma);
 	if (IS_ENABLED(CONFIG_INFINIBAND_USER_ACCESS) && !port_num)
 		err = mlx5_ib_describe_flows(dev, port);
 	if (err || !MLX5_CAP_GEN(mdev, max_qp_cnt))

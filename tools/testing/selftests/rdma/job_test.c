@@ -376,6 +376,48 @@ TEST(mlx5_responder_is_adopted_once_it_can_move)
 	EXPECT_EQ(NULL, snap_counter(job(&dut, "/t/a"), "np_cnp_sent"));
 }
 
+TEST(mlx5_qp_adopted_in_init_is_missed_if_it_runs_first)
+{
+	struct ibv_qp *qp;
+	struct dut dut;
+
+	dut_open(&dut, &dut_mlx5_ib);
+	cgroup_remove("/t");
+	cgroup_enter("/t/a");
+	qp = qp_create(&dut, IBV_QPT_RC, IBV_QPS_INIT);
+	ASSERT_EQ(0, track(&dut, true, NULL));
+	EXPECT_EQ(0, job(&dut, "/t/a")->missed_qps);
+
+	qp_move(&dut, qp, IBV_QPS_RTR);
+	EXPECT_EQ(1, job(&dut, "/t/a")->missed_qps);
+}
+
+static bool enabled(struct dut *dut, const char *name)
+{
+	struct nldev_reply status = {};
+
+	must(!nldev_status(dut, &status));
+	return value_find(&status.top.values, name)->enabled;
+}
+
+TEST(mlx5_jobs_keep_their_bytes_when_the_optional_list_changes)
+{
+	struct ibv_qp *qp;
+	struct dut dut;
+
+	dut_open(&dut, &dut_mlx5_roce);
+	start_tracking(&dut);
+	qp = qp_in(&dut, "/t/a", IBV_QPS_RTS);
+	ASSERT_EQ(0, nldev_optional(&dut, "cc_rx_ce_pkts", "rdma_rx_bytes", NULL));
+	sim_inject(&dut, "qp %u tx_packets=1 tx_bytes=100", qp->qp_num);
+	EXPECT_EQ(100, snap_value(job(&dut, "/t/a"), "rdma_tx_bytes"));
+
+	ASSERT_EQ(0, track(&dut, false, NULL));
+	EXPECT_FALSE(enabled(&dut, "rdma_tx_bytes"));
+	EXPECT_TRUE(enabled(&dut, "rdma_rx_bytes"));
+	EXPECT_TRUE(enabled(&dut, "cc_rx_ce_pkts"));
+}
+
 TEST(mlx5_runs_out_of_sets_and_says_so)
 {
 	__u64 rest, missed, in_use;

@@ -430,7 +430,7 @@ TEST(port_without_a_set_shows_no_traffic)
 
 		dut_open(&dut, &few);
 		qp = qp_create(&dut, IBV_QPT_UD, IBV_QPS_INIT);
-		EXPECT_REFUSED(ENOSPC, nldev_bind_new(&dut, qp->qp_num, NULL));
+		EXPECT_REFUSED(EOPNOTSUPP, nldev_bind_new(&dut, qp->qp_num, NULL));
 		qp_move(&dut, qp, IBV_QPS_RTS);
 		EXPECT_EQ(few.port - 1, sim_qp_set(&dut, qp->qp_num));
 		mlx4_traffic(&dut, qp, 1);

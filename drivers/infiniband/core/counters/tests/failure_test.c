@@ -223,6 +223,9 @@ static void error_at_registration(struct kunit *test)
 			answer->offered ? 0 : -EOPNOTSUPP);
 	expect_others_work(test, bank);
 	KUNIT_EXPECT_EQ(test, bank->reads != 0, answer->offered);
+
+	/* A QP that cannot work without a set of its own gets one all the same. */
+	KUNIT_EXPECT_NOT_NULL(test, mock_qp_on(mock, 1, true)->sets[0]);
 }
 
 static void one_refusal_is_not_for_good(struct kunit *test)
