@@ -129,7 +129,8 @@ struct rdma_stat_table {
 	unsigned int (*capacity)(struct ib_device *device);
 };
 
-#define RDMA_STAT_FIELDS(array) .fields = (array), .num_fields = ARRAY_SIZE(array)
+#define RDMA_STAT_FIELDS(array) .fields = (array), \
+	.num_fields = sizeof(array) / sizeof(struct rdma_stat_field) + __must_be_array(array)
 
 /**
  * struct rdma_stat_source - one instance of a table, such as a hardware set

@@ -433,7 +433,7 @@ int stat_set_leave(struct rdma_stat_port *port, struct ib_qp *qp, u32 id,
 		   struct netlink_ext_ack *extack);
 void stat_set_remove(struct ib_qp *qp);
 
-DEFINE_FREE(stat_set, struct rdma_stat_set *, if (_T) stat_set_put(_T))
+DEFINE_FREE(stat_set, struct rdma_stat_set *, stat_set_put(_T))
 
 /* qp.c */
 struct rdma_stat_port *stat_queue_port(struct rdma_stat_queue *queue);

@@ -46,7 +46,8 @@ struct stat_job *stat_job_next(struct rdma_stat_port *port, const struct stat_cg
 	struct stat_job *job;
 
 	for (; (job = job_find(port, index, ULONG_MAX)); ++*index) {
-		if (!stat_cgroup_removed(job->cgroup) && stat_cgroup_within(job->cgroup, cgroups->top))
+		if (!stat_cgroup_removed(job->cgroup) &&
+		    stat_cgroup_within(job->cgroup, cgroups->top))
 			return job;
 		stat_job_put(job);
 	}

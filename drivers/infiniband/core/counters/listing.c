@@ -117,11 +117,12 @@ struct stat_listing *stat_listing_create(struct rdma_stat_port *port,
 		return NULL;
 
 	listing->port = port;
+	listing->end = listing->sections;
 	listing->layout = pma;
 	items = (void *)listing + size;
 
 	stat_for_each_group(group, port) {
-		struct stat_section *section = &listing->sections[listing->num_sections];
+		struct stat_section *section = listing->end;
 		unsigned long enabled = READ_ONCE(group->enabled);
 		bool optional = stat_group_is(group, RDMA_STAT_OPTIONAL);
 
@@ -136,14 +137,10 @@ struct stat_listing *stat_listing_create(struct rdma_stat_port *port,
 				section_add_field(section, filter, i);
 		}
 		items += section->num_items;
-		listing->num_sections += !!section->num_items;
+		listing->end += !!section->num_items;
 	}
 	return listing;
 }
-
-#define for_each_section(section, listing) \
-	for (section = (listing)->sections; \
-	     section < (listing)->sections + (listing)->num_sections; section++)
 
 /* What stat_listing_put() needs at most. */
 size_t stat_listing_size(const struct stat_listing *listing)
@@ -152,7 +149,7 @@ size_t stat_listing_size(const struct stat_listing *listing)
 	const struct stat_section *section;
 	size_t size = number;
 
-	for_each_section(section, listing) {
+	for (section = listing->sections; section < listing->end; section++) {
 		size += nla_total_size(strlen(section->group->table->name) + 1) + 4 * number;
 		for (unsigned int i = 0; i < section->num_items; i++)
 			size += nla_total_size(strlen(section->items[i].name) + 1) + 4 * number;
@@ -170,7 +167,7 @@ void stat_listing_request(struct stat_listing *listing, ktime_t since, ktime_t r
 	struct stat_section *section;
 
 	listing->since = since;
-	for_each_section(section, listing) {
+	for (section = listing->sections; section < listing->end; section++) {
 		guard(spinlock)(&listing->port->lock);
 		list_for_each_entry(source, &section->group->sources, node) {
 			section->may_fall |= source->may_fall;
@@ -185,7 +182,7 @@ int stat_listing_wait(struct stat_listing *listing)
 {
 	struct stat_section *section;
 
-	for_each_section(section, listing) {
+	for (section = listing->sections; section < listing->end; section++) {
 		struct rdma_stat_group *group = section->group;
 		struct stat_survey *survey = &section->survey;
 		int err;
@@ -259,10 +256,19 @@ struct counters {
 	const u64 *totals;
 };
 
-#define for_each_item(item, c) \
-	for (item = (c)->section->items; item < (c)->section->items + (c)->section->num_items; \
-	     item++) \
-		if (item->scopes & (c)->scope_bit)
+/* The one after @item, or with NULL the first. */
+static const struct stat_item *item_next(const struct counters *counters,
+					 const struct stat_item *item)
+{
+	const struct stat_section *section = counters->section;
+
+	for (item = item ? item + 1 : section->items; item < section->items + section->num_items;
+	     item++) {
+		if (item->scopes & counters->scope_bit)
+			return item;
+	}
+	return NULL;
+}
 
 static int put_described(struct sk_buff *msg, const struct counters *counters)
 {
@@ -270,7 +276,7 @@ static int put_described(struct sk_buff *msg, const struct counters *counters)
 	bool may_fall = section->may_fall && counters->scope_bit & STAT_WHOLE;
 	const struct stat_item *item;
 
-	for_each_item(item, counters) {
+	for (item = NULL; (item = item_next(counters, item));) {
 		const struct rdma_stat_field *field = &section->group->fields[item->index];
 		struct nlattr *nest = nla_nest_start(msg, RDMASTAT_A_SOURCE_COUNTER);
 
@@ -298,7 +304,7 @@ static int put_values(struct sk_buff *msg, const struct counters *counters)
 	if (!counters->totals)
 		return 0;
 
-	for_each_item(item, counters)
+	for (item = NULL; (item = item_next(counters, item));)
 		count++;
 	attr = nla_reserve_64bit(msg, RDMASTAT_A_SOURCE_VALUES, count * sizeof(u64),
 				 RDMASTAT_A_SOURCE_PAD);
@@ -306,7 +312,7 @@ static int put_values(struct sk_buff *msg, const struct counters *counters)
 		return -EMSGSIZE;
 
 	value = nla_data(attr);
-	for_each_item(item, counters)
+	for (item = NULL; (item = item_next(counters, item));)
 		put_unaligned(item_value(counters->section, item, counters->totals), value++);
 	return 0;
 }
@@ -316,7 +322,7 @@ static int put_saturated(struct sk_buff *msg, const struct counters *counters)
 	const struct stat_item *item;
 	u32 position = 0;
 
-	for_each_item(item, counters) {
+	for (item = NULL; (item = item_next(counters, item));) {
 		if (field_saturated(counters->section->group, item->index) &&
 		    nla_put_u32(msg, RDMASTAT_A_SOURCE_SATURATED, position))
 			return -EMSGSIZE;
@@ -381,7 +387,7 @@ int stat_listing_put(struct sk_buff *msg, const struct stat_listing *listing,
 	if (nla_put_u64_64bit(msg, RDMASTAT_A_STAT_LAYOUT, layout, RDMASTAT_A_STAT_PAD))
 		return -EMSGSIZE;
 
-	for_each_section(section, listing) {
+	for (section = listing->sections; section < listing->end; section++) {
 		if (section->scopes & BIT(row->scope) &&
 		    put_section(msg, listing, section, row, values_only))
 			return -EMSGSIZE;

@@ -56,14 +56,14 @@ struct stat_section {
  * @port: the port
  * @since: the earliest time whose samples will do
  * @layout: differs for each choice of the counters that come and go
- * @num_sections: how many @sections there are
+ * @end: just past the last of @sections
  * @sections: followed in memory by their items
  */
 struct stat_listing {
 	struct rdma_stat_port *port;
 	ktime_t since;
 	u64 layout;
-	unsigned int num_sections;
+	struct stat_section *end;
 	struct stat_section sections[];
 };
 

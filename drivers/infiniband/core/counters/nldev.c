@@ -166,7 +166,8 @@ static int put_totals(struct sk_buff *msg, struct stat_view *view, struct rdma_s
 	for (unsigned int i = 0; i < group->num_fields; i++) {
 		const struct rdma_stat_field *field = &group->fields[i];
 
-		if (!stat_field_enabled(group, i) || (field->port_only && view != group->port->view))
+		if (!stat_field_enabled(group, i) ||
+		    (field->port_only && view != group->port->view))
 			continue;
 		if (rdma_nl_stat_hwcounter_entry(msg, field->name, view->totals[group->base + i]))
 			return -EMSGSIZE;
@@ -296,8 +297,8 @@ static int change_mode(struct stat_request *req)
 /* The list replaces the enabled counters. If the mode cannot change, neither do they. */
 static int change_optional_and_mode(struct stat_request *req)
 {
+	unsigned long *wanted __free(bitmap) = bitmap_zalloc(req->port->num_totals, GFP_KERNEL);
 	struct rdma_stat_port *port = req->port;
-	unsigned long *wanted __free(bitmap) = bitmap_zalloc(port->num_totals, GFP_KERNEL);
 	struct nlattr *attr;
 	int rem, err;
 

@@ -106,7 +106,8 @@ static void set_free(struct kref *ref)
 
 void stat_set_put(struct rdma_stat_set *set)
 {
-	kref_put(&set->ref, set_free);
+	if (set)
+		kref_put(&set->ref, set_free);
 }
 
 /* The set with the lowest id from @id up, with a reference, or NULL. */

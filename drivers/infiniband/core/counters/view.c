@@ -92,7 +92,8 @@ void stat_view_request(struct stat_view *view, struct rdma_stat_group *group, kt
 		stat_source_request(link->source, since);
 }
 
-static bool source_counts_for(const struct rdma_stat_source *source, const struct stat_view *account)
+static bool source_counts_for(const struct rdma_stat_source *source,
+			      const struct stat_view *account)
 {
 	const struct stat_view *view = stat_source_account(source);
 

@@ -52,7 +52,9 @@ static __u64 number(const struct nlattr *attr)
 {
 	if (!attr)
 		return 0;
-	return mnl_attr_get_payload_len(attr) == 8 ? mnl_attr_get_u64(attr) : mnl_attr_get_u32(attr);
+	if (mnl_attr_get_payload_len(attr) == sizeof(__u64))
+		return mnl_attr_get_u64(attr);
+	return mnl_attr_get_u32(attr);
 }
 
 static struct snap_counter *add_counter(struct snap_object *object, const struct nlattr *source)
@@ -146,8 +148,8 @@ int snapshot_send(struct nlmsghdr *request, struct snapshot *snapshot)
 
 const struct snapshot *snapshot_take(const struct dut *dut)
 {
-	struct nlmsghdr *nlh = genl_begin(dut, RDMASTAT_CMD_SNAPSHOT_GET);
 	static __thread struct snapshot snapshot;
+	struct nlmsghdr *nlh = genl_begin(dut, RDMASTAT_CMD_SNAPSHOT_GET);
 
 	mnl_attr_put_u32(nlh, RDMASTAT_A_STAT_MAX_AGE, 0);
 	must(!snapshot_send(nlh, &snapshot));
