@@ -198,6 +198,8 @@ int main(int argc, char **argv)
 	host_read(&host);
 	must(!reap(spawn(grow_jobs, &dut)));
 	cgroup_remove("/system.slice");
+	/* Until the kernel has dropped those jobs, passing over them takes time. */
+	sleep_ms(6000);
 	if (!bench_on_stock()) {
 		time_tracking(&dut, 0, 0);
 		must(!reap(spawn(grow_qps, &dut)));
