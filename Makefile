@@ -4,17 +4,18 @@
 #   make run						a short tour in the guest
 #   make test [KERNEL=...] [TESTS='name ...']		KUnit suites and selftests
 #   make bench [BENCH='name ...']			stock beside patched
+#   make soak [MINUTES=30] [SEED=1]			faults, races and fuzzing
 #   make lint [LINT='check ...']			static checks
 #   make vm [KERNEL=...] [CMD='...']			a shell or a command in the guest
 
 KERNEL ?= patched
-export KSRC TESTS BENCH LINT
+export KSRC TESTS BENCH LINT MINUTES SEED
 
 # CMD goes to the guest's shell as typed, without make's expansion.
 unexport CMD
 export GUEST_COMMAND := $(value CMD)
 
-.PHONY: all source kernel tools run test bench lint vm clean
+.PHONY: all source kernel tools run test bench soak lint vm clean
 .NOTPARALLEL:
 
 all: kernel tools
@@ -39,6 +40,10 @@ bench: tools
 	@tools/build/kernel stock
 	@tools/build/kernel patched
 	@tools/build/bench
+
+soak: tools
+	@tools/build/kernel debug
+	@tools/build/soak
 
 lint: source
 	@tools/build/lint

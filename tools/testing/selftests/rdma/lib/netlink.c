@@ -56,10 +56,15 @@ int netlink_exchange(int bus, size_t size, const struct nlmsghdr *request, mnl_c
 	int on = 1, ret = MNL_CB_OK;
 	void *buffer = malloc(size);
 
-	must(socket && buffer);
+	must(buffer);
+	if (!socket) {
+		free(buffer);
+		return -errno;
+	}
 	must(!mnl_socket_setsockopt(socket, NETLINK_CAP_ACK, &on, sizeof(on)));
 	must(!mnl_socket_setsockopt(socket, NETLINK_EXT_ACK, &on, sizeof(on)));
-	must(mnl_socket_sendto(socket, request, request->nlmsg_len) > 0);
+	if (mnl_socket_sendto(socket, request, request->nlmsg_len) < 0)
+		ret = MNL_CB_ERROR;
 	extack[0] = '\0';
 	for (int reads = 0; ret == MNL_CB_OK && reads < MAX_READS; reads++) {
 		ssize_t got = mnl_socket_recvfrom(socket, buffer, size);
