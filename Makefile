@@ -6,6 +6,7 @@
 #   make bench [BENCH='name ...']			stock beside patched
 #   make soak [MINUTES=30] [SEED=1]			faults, races and fuzzing
 #   make lint [LINT='check ...']			static checks
+#   make series						patches for the mailing list
 #   make vm [KERNEL=...] [CMD='...']			a shell or a command in the guest
 
 KERNEL ?= patched
@@ -15,7 +16,7 @@ export KSRC TESTS BENCH LINT MINUTES SEED
 unexport CMD
 export GUEST_COMMAND := $(value CMD)
 
-.PHONY: all source kernel tools run test bench soak lint vm clean
+.PHONY: all source kernel tools run test bench soak lint series vm clean
 .NOTPARALLEL:
 
 all: kernel tools
@@ -44,6 +45,9 @@ bench: tools
 soak: tools
 	@tools/build/kernel debug
 	@tools/build/soak
+
+series: source
+	@tools/build/series
 
 lint: source
 	@tools/build/lint

@@ -39,7 +39,8 @@ uncommented()
 own_files()
 {
 	(cd "$top" && find . -type f \( -path './drivers/*' -o -path './include/*' \
-		-o -path './Documentation/*' -o -path './tools/testing/*' \) -printf '%P\n' \
+		-o -path './Documentation/*' -o -path './tools/testing/*' \
+		-o -path './tools/rdmastat/*' \) -printf '%P\n' \
 		-o -path ./build -prune -o -path ./.git -prune | sort)
 }
 
