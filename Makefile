@@ -10,6 +10,10 @@
 #   make vm [KERNEL=...] [CMD='...']			a shell or a command in the guest
 
 KERNEL ?= patched
+# LINT is also one of make's own variables.
+ifeq ($(origin LINT),default)
+LINT :=
+endif
 export KSRC TESTS BENCH LINT MINUTES SEED
 
 # CMD goes to the guest's shell as typed, without make's expansion.
