@@ -16,7 +16,7 @@ test_flow_monitor()
 	timeout 60 grep -qE '^192.0.2.8 +3 packets, 4500 bytes$' <&"$fd"
 }
 
-# Each of ten writes is four packets and an acknowledgement, to the QP itself.
+# Each of ten writes is four packets and an acknowledgment, to the QP itself.
 test_qp_phase()
 {
 	local -A value

@@ -20,7 +20,8 @@ metric()
 expect_success()
 {
 	scrape
-	expect_in "$(< "$scratch/metrics")" 'node_scrape_collector_success{collector="infiniband"} 1'
+	expect_in "$(< "$scratch/metrics")" \
+		'node_scrape_collector_success{collector="infiniband"} 1'
 }
 
 setup()

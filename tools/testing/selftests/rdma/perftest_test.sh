@@ -10,7 +10,8 @@ messages=200
 traffic()
 {
 	rdma -j statistic show link rxe0/1 |
-		jq -r '.[0] | [.rdma_tx_packets, .rdma_tx_bytes, .rdma_rx_packets, .rdma_rx_bytes][]'
+		jq -r '.[0] |
+			.rdma_tx_packets, .rdma_tx_bytes, .rdma_rx_packets, .rdma_rx_bytes'
 }
 
 # measure PROGRAM PACKETS BYTES: what each message of 4 KiB takes, in both directions.

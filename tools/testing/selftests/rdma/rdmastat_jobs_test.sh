@@ -97,11 +97,13 @@ test_rates_when_jobs_come_and_go()
 
 test_track_reports_what_it_did()
 {
-	expect_eq "$(squeezed rdmastat track off rxe1)" $'PORT TRACKING MISSED MOVED\nrxe1/1 off 0 0'
+	expect_eq "$(squeezed rdmastat track off rxe1)" \
+		$'PORT TRACKING MISSED MOVED\nrxe1/1 off 0 0'
 	send_messages rxe1 /early 2
 	expect_in "$(rdmastat jobs rxe1)" 'rxe1/1: tracking is off'
 	in_cgroup /running hold hold_qps -n 3 rxe1
-	expect_eq "$(rdmastat track on rxe1/1 -j | jq -c '.ports[] | [.tracking, .moved_qps]')" '["on",3]'
+	expect_eq "$(rdmastat track on rxe1/1 -j | jq -c '.ports[] | [.tracking, .moved_qps]')" \
+		'["on",3]'
 	expect_in "$(squeezed rdmastat track)" 'rxe0/1 off '
 	expect_jobs '/running=0 (unattributed)=2'
 	expect_in "$(squeezed rdmastat jobs rxe1)" '/running 3 0 B '
@@ -124,7 +126,8 @@ test_shortfall_is_shown()
 	dev=$(device_of cli)
 	in_cgroup /late hold hold_qps -n 2 "$dev"
 	expect_in "$(squeezed rdmastat track on "$dev")" "$dev/1 on 2 0"
-	expect_eq "$(squeezed rdmastat jobs "$dev")" "JOB QPS MISSED TX RX TXPKT RXPKT RETRY DROP ERROR
+	expect_eq "$(squeezed rdmastat jobs "$dev")" \
+		"JOB QPS MISSED TX RX TXPKT RXPKT RETRY DROP ERROR
 /late 0 2 - - - - - 0 -
 (unattributed) - - - - - - - 0 -
 $dev/1: tracking missed 2 QPs, counted as unattributed
@@ -141,12 +144,14 @@ test_adapter_counts_bytes_and_retries_by_job()
 	in_cgroup "$slurm/job_5/step_0" hold hold_qps "$dev"
 	# shellcheck disable=SC2154
 	model cli inject qp "${held[0]}" tx_packets=10 tx_bytes=40000 packet_seq_err=3
-	expect_in "$(squeezed rdmastat jobs "$dev")" 'slurm:5 1 40.0 kB 0 B 10 0 3 0 0 packet_seq_err'
+	expect_in "$(squeezed rdmastat jobs "$dev")" \
+		'slurm:5 1 40.0 kB 0 B 10 0 3 0 0 packet_seq_err'
 
 	# The port takes this counter from its PMA, and so is not stale itself.
 	model cli fail QUERY_FLOW_COUNTER all
 	defer model cli fail none
-	expect_status 4 "$dev/1: the rdma_tx counters are " rdmastat jobs "$dev" -m 0 -c rdma_tx_bytes
+	expect_status 4 "$dev/1: the rdma_tx counters are " \
+		rdmastat jobs "$dev" -m 0 -c rdma_tx_bytes
 	expect_status 4 ' 40.0 kB?' rdmastat jobs "$dev" -m 0 -c rdma_tx_bytes
 }
 

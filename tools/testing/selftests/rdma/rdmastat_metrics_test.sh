@@ -74,7 +74,8 @@ test_prometheus_names_the_busiest_job()
 		rule_files: [$(realpath "$(dirname "$0")/../../../rdmastat/share/alerts.yml")]
 		scrape_configs: [{job_name: node, static_configs: [{targets: ["127.0.0.1:9100"]}]}]
 	END
-	prometheus-node-exporter --web.listen-address=127.0.0.1:9100 --web.disable-exporter-metrics \
+	prometheus-node-exporter --web.listen-address=127.0.0.1:9100 \
+		--web.disable-exporter-metrics \
 		--collector.disable-defaults --collector.textfile \
 		--collector.textfile.directory="$scratch" &
 	defer stop $!

@@ -131,12 +131,14 @@ test_every_counter_has_a_meaning()
 {
 	add_adapter roce
 	rdmastat track on "$dev" > /dev/null
-	rdma statistic set link "$dev/1" optional-counters cc_rx_ce_pkts,cc_rx_cnp_pkts,cc_tx_cnp_pkts
+	rdma statistic set link "$dev/1" optional-counters \
+		cc_rx_ce_pkts,cc_rx_cnp_pkts,cc_tx_cnp_pkts
 	rdmastat list --json > "$scratch/list"
 	expect_eq "$(jq -c '[.counters[] | select(.meaning == null) | .name]' "$scratch/list")" '[]'
 	expect_eq "$(jq -c '[.counters[].name] | unique' "$scratch/list")" \
 		"$(rdmastat --json | jq -c '[.ports[].totals | keys[]] | unique')"
-	expect_in "$(rdmastat list -c port_xmit_data "$dev")" $'port_xmit_data (bytes)\n    Bytes sent.'
+	expect_in "$(rdmastat list -c port_xmit_data "$dev")" \
+		$'port_xmit_data (bytes)\n    Bytes sent.'
 }
 
 run_cases "$@"

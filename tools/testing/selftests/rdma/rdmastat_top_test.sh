@@ -40,7 +40,8 @@ test_live_rates_keys_and_rising_errors()
 	send_messages rxe1 $'/\e[31mquiet' 1
 	hold send_messages -f rxe1 "$slurm/job_7/step_0" 1
 	start_top 0.3
-	eventually shows 'slurm:7 +1 +[0-9.]+ k?B .*(█|▇).*\\x1b\[31mquiet +0 +0 B .*unattributed'
+	eventually shows \
+		'slurm:7 +1 +[0-9.]+ k?B .*(█|▇).*\\x1b\[31mquiet +0 +0 B .*unattributed'
 	[[ $screen =~ PORT\ +TX/s.*HISTORY.\ rxe1/1 && $screen != *'!'* ]]
 	expect_eq "$(wc -l <<< "$screen")" 24
 

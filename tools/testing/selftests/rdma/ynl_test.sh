@@ -15,6 +15,7 @@ ynl()
 
 test_track_and_dump()
 {
+	local files=/sys/class/infiniband/rxe0/ports/1/hw_counters
 	local port reply
 
 	port="\"dev-index\": $(rdma -j dev show rxe0 | jq '.[0].ifindex'), \"port\": 1"
@@ -26,7 +27,7 @@ test_track_and_dump()
 	expect_eq "$(jq -c 'map([."dev-name", .tracking])' <<< "$reply")" '[["rxe0",1]]'
 	expect_eq "$(jq -c '.[0].source[].counter[] | select(.name == "rdma_tx_bytes") |
 			    [.unit, .kind, .value]' <<< "$reply")" \
-		"[\"bytes\",\"total\",$(< /sys/class/infiniband/rxe0/ports/1/hw_counters/rdma_tx_bytes)]"
+		"[\"bytes\",\"total\",$(< "$files/rdma_tx_bytes")]"
 
 	reply=$(ynl --dump snapshot-get \
 		--json "{$port, \"names\": [\"sent_pkts\", \"rcvd_pkts\"], \"values-only\": true}")
