@@ -6,7 +6,7 @@
 #   make bench [BENCH='name ...']			stock beside patched
 #   make soak [MINUTES=30] [SEED=1]			faults, races and fuzzing
 #   make lint [LINT='check ...']			static checks
-#   make series						patches for the mailing list
+#   make series, make series-check			patches for the mailing list
 #   make vm [KERNEL=...] [CMD='...']			a shell or a command in the guest
 
 KERNEL ?= patched
@@ -20,7 +20,7 @@ export KSRC TESTS BENCH LINT MINUTES SEED
 unexport CMD
 export GUEST_COMMAND := $(value CMD)
 
-.PHONY: all source kernel tools run test bench soak lint series vm clean
+.PHONY: all source kernel tools run test bench soak lint series series-check vm clean
 .NOTPARALLEL:
 
 all: kernel tools
@@ -52,6 +52,10 @@ soak: tools
 
 series: source
 	@tools/build/series
+
+series-check: series
+	@tools/build/kernel patched
+	@tools/build/series-check
 
 lint: source
 	@tools/build/lint
