@@ -38,9 +38,9 @@ struct rdma_stat_binding {
  * @bindings: indexed by &rdma_stat_table.slot
  * @port: the port that it counts in, or NULL while it has none
  * @set: the administrator's set that it belongs to, if any
+ * @watches: those that follow it
  * @running: it has gone past INIT
  * @missed: its cgroup has been told that it counts elsewhere
- * @watches: those that follow it
  * @is_wq: it is a WQ; set before its first watch
  * @followed: a set or a watch has pointed to it at some time
  * @dying: the device is destroying it, and must hear no more of it
@@ -51,9 +51,9 @@ struct rdma_stat_queue {
 	struct rdma_stat_binding bindings[RDMA_STAT_SLOTS];
 	struct rdma_stat_port *port;
 	struct rdma_stat_set *set;
+	struct hlist_head watches;
 	bool running;
 	bool missed;
-	struct hlist_head watches;
 	bool is_wq;
 	bool followed;
 	bool dying;

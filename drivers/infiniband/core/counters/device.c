@@ -67,11 +67,14 @@ struct rdma_stat_group *rdma_stat_add_table(struct rdma_stat_port *port,
 		if (!field.name)
 			goto err_free;
 		group->fields[group->num_fields++] = field;
+		group->saturates |= field.kind == RDMA_STAT_SATURATES;
+		port->names_size += strlen(field.name) + 1;
 	}
 
 	group->index = port->num_groups++;
 	group->base = port->num_totals;
 	port->num_totals += group->num_fields;
+	port->names_size += strlen(table->name) + 1;
 	return group;
 
 err_free:

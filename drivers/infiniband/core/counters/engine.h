@@ -75,6 +75,7 @@ struct stat_watch;
  * @backoff: the sampler's pause after a failure, or 0
  * @scratch: the running query's values
  * @own_names: the names in @fields are allocated
+ * @saturates: some of them stick at their maximum
  * @num_fields: how many of the table's fields are offered
  * @fields: those fields
  */
@@ -105,6 +106,7 @@ struct rdma_stat_group {
 	u64 *scratch;
 
 	bool own_names;
+	bool saturates;
 	unsigned int num_fields;
 	struct rdma_stat_field fields[];
 };
@@ -181,6 +183,7 @@ struct stat_reader {
  * @groups: fixed once the device is registered
  * @num_groups: lanes in a view
  * @num_totals: totals in a view
+ * @names_size: the bytes in the names of all its tables and fields
  * @view: the port's totals
  * @rest: if it can count by QP, the part of those that goes to no job
  * @stopped: the device is unregistered, and is queried no more
@@ -206,6 +209,7 @@ struct rdma_stat_port {
 	struct list_head groups;
 	unsigned int num_groups;
 	unsigned int num_totals;
+	size_t names_size;
 	struct stat_view *view;
 	struct stat_view *rest;
 	bool stopped;

@@ -14,6 +14,7 @@
 /* With old values to fall back on, a stalled device need not hold up the others long. */
 #define PATIENCE ms_to_ktime(250)
 
+#define TRAFFIC_NAME_SIZE sizeof("optional_rdma_tx_packets")
 #define TRAFFIC(_name, _pma) { #_name, #_pma, "optional_" #_name }
 
 /*
@@ -73,6 +74,8 @@ static void section_add(struct stat_section *section, const struct stat_filter *
 	if (named && scopes) {
 		section->items[section->num_items++] = (struct stat_item){ name, index, scopes };
 		section->scopes |= scopes;
+		section->num_whole += !!(scopes & STAT_WHOLE);
+		section->num_shared += !!(scopes & STAT_SHARE);
 	}
 }
 
@@ -111,7 +114,7 @@ struct stat_listing *stat_listing_create(struct rdma_stat_port *port,
 	struct stat_item *items;
 
 	/* A field makes at most two items. */
-	listing = kvzalloc(size + array_size(port->num_totals, 2 * sizeof(*items)),
+	listing = kvmalloc(size + array_size(port->num_totals, 2 * sizeof(*items)),
 			   GFP_KERNEL_ACCOUNT);
 	if (!listing)
 		return NULL;
@@ -142,19 +145,15 @@ struct stat_listing *stat_listing_create(struct rdma_stat_port *port,
 	return listing;
 }
 
-/* What stat_listing_put() needs at most. */
-size_t stat_listing_size(const struct stat_listing *listing)
+/* What stat_listing_put() needs at most for @port, whatever the filter. */
+size_t stat_listing_size(const struct rdma_stat_port *port)
 {
-	const size_t number = nla_total_size_64bit(sizeof(u64));
-	const struct stat_section *section;
-	size_t size = number;
+	/* A section or an item: its nest, its name's header and padding, and four numbers. */
+	const size_t part = 3 * NLA_HDRLEN + 4 * nla_total_size_64bit(sizeof(u64));
+	/* Each traffic name may add an item, and lengthen another's name. */
+	const size_t traffic = ARRAY_SIZE(traffic_names) * (part + 2 * TRAFFIC_NAME_SIZE);
 
-	for (section = listing->sections; section < listing->end; section++) {
-		size += nla_total_size(strlen(section->group->table->name) + 1) + 4 * number;
-		for (unsigned int i = 0; i < section->num_items; i++)
-			size += nla_total_size(strlen(section->items[i].name) + 1) + 4 * number;
-	}
-	return size;
+	return port->names_size + (1 + port->num_groups + port->num_totals) * part + traffic;
 }
 
 /*
@@ -296,24 +295,23 @@ static int put_described(struct sk_buff *msg, const struct counters *counters)
 
 static int put_values(struct sk_buff *msg, const struct counters *counters)
 {
-	const struct stat_item *item;
-	unsigned int count = 0;
+	const struct stat_section *section = counters->section;
+	unsigned int count = counters->scope_bit & STAT_WHOLE ? section->num_whole :
+								section->num_shared;
+	const struct stat_item *item = NULL;
 	struct nlattr *attr;
 	u64 *value;
 
 	if (!counters->totals)
 		return 0;
 
-	for (item = NULL; (item = item_next(counters, item));)
-		count++;
 	attr = nla_reserve_64bit(msg, RDMASTAT_A_SOURCE_VALUES, count * sizeof(u64),
 				 RDMASTAT_A_SOURCE_PAD);
 	if (!attr)
 		return -EMSGSIZE;
 
-	value = nla_data(attr);
-	for (item = NULL; (item = item_next(counters, item));)
-		put_unaligned(item_value(counters->section, item, counters->totals), value++);
+	for (value = nla_data(attr); (item = item_next(counters, item)); value++)
+		put_unaligned(item_value(section, item, counters->totals), value);
 	return 0;
 }
 
@@ -321,6 +319,9 @@ static int put_saturated(struct sk_buff *msg, const struct counters *counters)
 {
 	const struct stat_item *item;
 	u32 position = 0;
+
+	if (!counters->section->group->saturates)
+		return 0;
 
 	for (item = NULL; (item = item_next(counters, item));) {
 		if (field_saturated(counters->section->group, item->index) &&

@@ -38,6 +38,8 @@ struct stat_item {
  * @group: the group
  * @items: its counters
  * @num_items: how many there are
+ * @num_whole: how many of them a whole port shows
+ * @num_shared: how many a share does
  * @scopes: the scopes that show any
  * @may_fall: for the whole port they are gauges, whatever their fields say
  * @survey: how its queries went
@@ -46,6 +48,8 @@ struct stat_section {
 	struct rdma_stat_group *group;
 	struct stat_item *items;
 	unsigned int num_items;
+	unsigned int num_whole;
+	unsigned int num_shared;
 	unsigned int scopes;
 	bool may_fall;
 	struct stat_survey survey;
@@ -69,7 +73,7 @@ struct stat_listing {
 
 struct stat_listing *stat_listing_create(struct rdma_stat_port *port,
 					 const struct stat_filter *filter);
-size_t stat_listing_size(const struct stat_listing *listing);
+size_t stat_listing_size(const struct rdma_stat_port *port);
 void stat_listing_request(struct stat_listing *listing, ktime_t since, ktime_t retry_before);
 int stat_listing_wait(struct stat_listing *listing);
 int stat_listing_put(struct sk_buff *msg, const struct stat_listing *listing,

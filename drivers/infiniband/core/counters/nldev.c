@@ -8,6 +8,7 @@
  * as the acknowledgment, or as the end of the dump.
  */
 #include <linux/bitmap.h>
+#include <linux/unaligned.h>
 
 #include "../core_priv.h"
 #include "job.h"
@@ -113,6 +114,17 @@ static int put_port(struct stat_request *req)
 	       nla_put_u32(req->reply, RDMA_NLDEV_ATTR_PORT_INDEX, req->port->num);
 }
 
+/* As __nla_reserve(), but inline: encoding is most of what a set costs in a dump. */
+static __always_inline struct nlattr *attr_add(struct sk_buff *msg, u16 type, size_t size)
+{
+	struct nlattr *attr = __skb_put(msg, nla_total_size(size));
+
+	((u32 *)skb_tail_pointer(msg))[-1] = 0;
+	attr->nla_type = type;
+	attr->nla_len = nla_attr_size(size);
+	return attr;
+}
+
 /**
  * rdma_nl_stat_hwcounter_entry - add a named value to a list of counters
  * @msg: the message
@@ -123,16 +135,21 @@ static int put_port(struct stat_request *req)
  */
 int rdma_nl_stat_hwcounter_entry(struct sk_buff *msg, const char *name, u64 value)
 {
-	struct nlattr *entry = nla_nest_start(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY);
+	size_t size = strlen(name) + 1;
+	struct nlattr *entry, *attr;
 
-	if (entry && !nla_put_string(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME, name) &&
-	    !nla_put_u64_64bit(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_VALUE, value,
-			       RDMA_NLDEV_ATTR_PAD)) {
-		nla_nest_end(msg, entry);
-		return 0;
-	}
-	nla_nest_cancel(msg, entry);
-	return -EMSGSIZE;
+	if (skb_tailroom(msg) <
+	    nla_total_size(nla_total_size(size) + nla_total_size_64bit(sizeof(value))))
+		return -EMSGSIZE;
+
+	entry = attr_add(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY | NLA_F_NESTED, 0);
+	attr = attr_add(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME, size);
+	memcpy(nla_data(attr), name, size);
+	nla_align_64bit(msg, RDMA_NLDEV_ATTR_PAD);
+	attr = attr_add(msg, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_VALUE, sizeof(value));
+	put_unaligned(value, (u64 *)nla_data(attr));
+	nla_nest_end(msg, entry);
+	return 0;
 }
 EXPORT_SYMBOL(rdma_nl_stat_hwcounter_entry);
 

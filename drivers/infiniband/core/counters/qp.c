@@ -298,6 +298,26 @@ static void qp_leave_other_ports(struct ib_qp *qp, struct rdma_stat_port *port)
 	}
 }
 
+/* A set belongs to one port, so a QP that changes ports leaves it, unless that fails. */
+static int qp_take_port(struct ib_qp *qp, struct rdma_stat_port *port)
+{
+	struct rdma_stat_set *set = qp->stats.set;
+	int err;
+
+	if (port->stopped)
+		return -ENODEV;
+
+	WRITE_ONCE(qp->stats.port, port);
+	if (set && set->key.port == port)
+		return 0;
+
+	stat_watches_follow(&qp->stats, port);
+	err = set ? stat_qp_move(qp, port, NULL, NULL) : 0;
+	if (!err)
+		stat_set_remove(qp);
+	return err;
+}
+
 /**
  * rdma_stat_qp_place - choose a QP's sources again, for the port that it has now
  * @qp: a QP in INIT, which the driver has not locked
@@ -309,21 +329,9 @@ static void qp_leave_other_ports(struct ib_qp *qp, struct rdma_stat_port *port)
 int rdma_stat_qp_place(struct ib_qp *qp)
 {
 	struct rdma_stat_port *port = stat_port(qp->device, qp->port);
-	int err;
 
 	guard(mutex)(&port->stats->config);
-	if (port->stopped)
-		return -ENODEV;
-
-	WRITE_ONCE(qp->stats.port, port);
-	if (qp->stats.set && qp->stats.set->key.port == port)
-		return stat_qp_move(qp, port, qp->stats.set, NULL);
-
-	stat_watches_follow(&qp->stats, port);
-	err = stat_qp_move(qp, port, NULL, NULL);
-	if (!err)
-		stat_set_remove(qp);
-	return err;
+	return qp_take_port(qp, port) ?: stat_qp_move(qp, port, qp->stats.set, NULL);
 }
 EXPORT_SYMBOL_GPL(rdma_stat_qp_place);
 
@@ -373,19 +381,8 @@ bool rdma_stat_modify_qp_begin(struct ib_qp *qp, const struct ib_qp_attr *attr, 
 	}
 
 	guard(mutex)(&port->stats->config);
-	if (port->stopped)
+	if (qp_take_port(qp, port) || qp->stats.set)
 		return false;
-
-	WRITE_ONCE(qp->stats.port, port);
-	if (qp->stats.set && qp->stats.set->key.port == port)
-		return false;
-
-	stat_watches_follow(&qp->stats, port);
-
-	/* A set belongs to one port, so a QP that changes ports leaves it. */
-	if (qp->stats.set && stat_qp_move(qp, port, NULL, NULL))
-		return false;
-	stat_set_remove(qp);
 
 	stat_set_join_auto(qp);
 	if (!qp->stats.set)

@@ -75,7 +75,9 @@ static struct ib_device *device_next(struct netlink_callback *cb, unsigned long 
 
 static bool port_matches(const struct snapshot *snap, u32 port_num)
 {
-	return !snap->port_filter || (port_num && port_num == nla_get_u32(snap->port_filter));
+	if (!port_num)
+		return !snap->port_filter && snap->filter.scopes & BIT(RDMASTAT_SCOPE_DEVICE);
+	return !snap->port_filter || port_num == nla_get_u32(snap->port_filter);
 }
 
 /* Calling it again for the same dump starts no query twice. */
@@ -96,6 +98,18 @@ static struct stat_listing *port_request(struct netlink_callback *cb, struct rdm
 	return listing;
 }
 
+/* Counters in memory are read when the dump reaches them. */
+static bool port_has_queries(struct rdma_stat_port *port)
+{
+	struct rdma_stat_group *group;
+
+	stat_for_each_group(group, port) {
+		if (!stat_group_is(group, RDMA_STAT_SOFT))
+			return true;
+	}
+	return false;
+}
+
 /* Returns how many ports match, counting the device's own counters as one. */
 static int device_request(struct netlink_callback *cb, struct rdma_stat_device *stats)
 {
@@ -103,15 +117,20 @@ static int device_request(struct netlink_callback *cb, struct rdma_stat_device *
 
 	for (u32 num = 0; num < stats->num_ports; num++) {
 		struct stat_listing *listing __free(kvfree) = NULL;
+		struct rdma_stat_port *port = &stats->ports[num];
 
 		if (!port_matches(*snapshot_of(cb), num))
 			continue;
-		listing = port_request(cb, &stats->ports[num]);
+
+		matches++;
+		cb->min_dump_alloc = max_t(size_t, cb->min_dump_alloc,
+					   HEAD_SIZE + stat_listing_size(port));
+		if (!port_has_queries(port))
+			continue;
+
+		listing = port_request(cb, port);
 		if (!listing)
 			return -ENOMEM;
-		cb->min_dump_alloc = max_t(size_t, cb->min_dump_alloc,
-					   HEAD_SIZE + stat_listing_size(listing));
-		matches++;
 	}
 	return matches;
 }

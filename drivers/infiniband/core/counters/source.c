@@ -232,8 +232,11 @@ static u64 field_advance(const struct rdma_stat_source *source, unsigned int i, 
 
 static void view_add(struct stat_view *view, const struct rdma_stat_group *group, const u64 *counts)
 {
-	for (unsigned int i = 0; i < group->num_fields; i++)
-		view->totals[group->base + i] += counts[i];
+	const u64 *end = counts + group->num_fields;
+	u64 *total = &view->totals[group->base];
+
+	while (counts < end)
+		*total++ += *counts++;
 }
 
 /* Take in the outcome of the query that began at source->started. Clobbers @values. */
@@ -241,7 +244,7 @@ void stat_source_update(struct rdma_stat_source *source, u64 *values, int err)
 {
 	struct rdma_stat_group *group = source->group;
 	struct rdma_stat_link *link;
-	unsigned int i;
+	u64 moved = 0;
 
 	lockdep_assert_held(&group->port->lock);
 
@@ -254,13 +257,17 @@ void stat_source_update(struct rdma_stat_source *source, u64 *values, int err)
 		return;
 	}
 
-	for (i = 0; i < source->num_fields; i++) {
-		u64 advance = field_advance(source, i, values[i]);
+	/* Most fields count errors, and stand still. */
+	for (unsigned int i = 0; i < source->num_fields; i++) {
+		u64 value = values[i];
 
-		source->raw[i] = values[i];
-		values[i] = advance;
+		values[i] = value == source->raw[i] ? 0 : field_advance(source, i, value);
+		source->raw[i] = value;
+		moved |= values[i];
 	}
 	source->unprimed = false;
+	if (!moved)
+		return;
 
 	list_for_each_entry(link, &source->links, source_node)
 		view_add(link->view, group, values);

@@ -100,9 +100,21 @@ int cx5_query_q_counter(struct rdma_sim *sim, const struct rdma_sim_opcode *op, 
 	return MLX5_CMD_STAT_OK;
 }
 
+/*
+ * The first allocation that ends at @id or later. The search is longer in a bulk and
+ * runs on the guest's clock, so the last answer is tried first.
+ */
 static struct cx5_flow_counters *counters_from(struct cx5 *cx5, unsigned long id)
 {
-	return xa_find(&cx5->objects[CX5_FLOW_COUNTER], &id, ULONG_MAX, XA_PRESENT);
+	struct xarray *all = &cx5->objects[CX5_FLOW_COUNTER];
+	struct cx5_flow_counters *counters = xa_load(all, cx5->found_flow_counter);
+
+	if (counters && counters->first <= id && id <= counters->object.id)
+		return counters;
+
+	counters = xa_find(all, &id, ULONG_MAX, XA_PRESENT);
+	cx5->found_flow_counter = id;
+	return counters;
 }
 
 /* The allocation that holds flow counter @id, or NULL. */

@@ -184,6 +184,7 @@ struct cx5 {
 	/* counters.c */
 	DECLARE_BITMAP(flow_counter_ids, CX5_NR_FLOW_COUNTERS);
 	u32 lowest_flow_counter;
+	u32 found_flow_counter;
 
 	/* steering.c */
 	struct cx5_table *roots[CX5_NR_TABLE_TYPES];
