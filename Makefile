@@ -8,6 +8,8 @@
 #   make lint [LINT='check ...']			static checks
 #   make series, make series-check			patches for the mailing list
 #   make vm [KERNEL=...] [CMD='...']			a shell or a command in the guest
+#   make deb [KVER=...]					packages for an installed Debian kernel
+#   make deb-test					those packages in a Debian guest
 
 KERNEL ?= patched
 # LINT is also one of make's own variables.
@@ -20,7 +22,7 @@ export KSRC TESTS BENCH LINT MINUTES SEED
 unexport CMD
 export GUEST_COMMAND := $(value CMD)
 
-.PHONY: all source kernel tools run test bench soak lint series series-check vm clean
+.PHONY: all source kernel tools run test bench soak lint series series-check vm deb deb-test clean
 .NOTPARALLEL:
 
 all: kernel tools
@@ -62,6 +64,14 @@ lint: source
 
 vm: all
 	@tools/build/vm $(KERNEL) "$$GUEST_COMMAND"
+
+deb:
+	@tools/build/packages debhelper openssl
+	@tools/build/deb
+
+deb-test: source
+	@tools/build/packages mmdebstrap e2fsprogs
+	@tools/build/deb-test
 
 clean:
 	rm -rf build
