@@ -301,6 +301,8 @@ int mlx5_ib_rules_init(struct mlx5_ib_dev *dev)
 /* Every rule has gone, with its source or with its QP. */
 void mlx5_ib_rules_cleanup(struct mlx5_ib_dev *dev)
 {
+	if (dev->stat_steering)
+		mlx5_ib_stat_tables_destroy(dev->stat_steering);
 	kfree(dev->stat_steering);
 	dev->stat_steering = NULL;
 }

@@ -116,8 +116,9 @@ static void table_put(struct mlx5_ib_stat_table *table)
 
 		if (table->fg)
 			mlx5_destroy_flow_group(table->fg);
-		mlx5_destroy_flow_table(table->ft);
-		*table = (struct mlx5_ib_stat_table){};
+		*table = (struct mlx5_ib_stat_table){
+			.ft = mlx5_destroy_flow_table(table->ft) ? table->ft : NULL,
+		};
 		table = held;
 	}
 }
@@ -147,7 +148,7 @@ static struct mlx5_ib_stat_table *table_get(struct mlx5_ib_dev *dev, enum mlx5_i
 	if (IS_ERR(held))
 		return held;
 
-	ft = mlx5_create_flow_table(dir_namespace(dev->mdev, dir), &attr);
+	ft = table->ft ?: mlx5_create_flow_table(dir_namespace(dev->mdev, dir), &attr);
 	if (IS_ERR(ft)) {
 		table_put(held);
 		return ERR_CAST(ft);
@@ -215,6 +216,17 @@ static struct mlx5_flow_handle *table_add_rule(struct mlx5_core_dev *mdev,
 	dests[num_dests].type = MLX5_FLOW_DESTINATION_TYPE_COUNTER;
 	dests[num_dests++].counter_id = mlx5_fc_id(counter);
 	return mlx5_add_flow_rules(table->ft, spec, &act, dests, num_dests);
+}
+
+/* Every rule has gone. Try once more with the tables that would not. */
+void mlx5_ib_stat_tables_destroy(struct mlx5_ib_stat_steering *steering)
+{
+	for (int dir = 0; dir < MLX5_IB_STAT_DIRS; dir++) {
+		for (int stage = 0; stage < MLX5_IB_STAT_STAGES; stage++) {
+			if (steering->tables[dir][stage].ft)
+				mlx5_destroy_flow_table(steering->tables[dir][stage].ft);
+		}
+	}
 }
 
 /* Make *@rule, unless it is there already. Returns -ENOSPC if its table is full. */

@@ -28,7 +28,7 @@ enum mlx5_ib_stat_stage {
 
 /**
  * struct mlx5_ib_stat_table - a flow table, which exists while it has users
- * @ft: the table
+ * @ft: the table; one that could not be taken out of the chain waits for its next user
  * @fg: its one group, made with its first rule
  * @next: where its rules send packets, or NULL if they allow them
  * @held: the table that it holds a use of: @next, or one that it keeps ready
@@ -80,5 +80,6 @@ bool mlx5_ib_stat_can_match(struct mlx5_core_dev *mdev, enum mlx5_ib_stat_dir di
 int mlx5_ib_stat_rule_add(struct mlx5_ib_dev *dev, struct mlx5_ib_stat_rule **rule,
 			  const struct mlx5_ib_stat_match *match, struct mlx5_fc *counter);
 void mlx5_ib_stat_rule_del(struct mlx5_ib_dev *dev, struct mlx5_ib_stat_rule **rule);
+void mlx5_ib_stat_tables_destroy(struct mlx5_ib_stat_steering *steering);
 
 #endif /* _MLX5_IB_STATS_STEERING_H */

@@ -368,4 +368,27 @@ TEST(device_goes_with_rules_in_place)
 	EXPECT_FALSE(sysfs_device_exists(dut.name));
 }
 
+/* Taking out the first table of a chain moves the root, and any other changes a miss. */
+TEST_F(on, table_that_would_not_go_is_used_again)
+{
+	static const char * const opcodes[] = { "SET_FLOW_TABLE_ROOT", "MODIFY_FLOW_TABLE" };
+	struct ibv_qp *qp = qp_create(DUT, IBV_QPT_RC, IBV_QPS_RTS);
+	__u64 objects = rules_objects(DUT);
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(opcodes); i++) {
+		ASSERT_EQ(0, rules_enable(DUT, TRAFFIC));
+		sim_write(DUT, "fail", "%s all", opcodes[i]);
+		ASSERT_EQ(0, nldev_optional(DUT, NULL));
+		ASSERT_TRUE(eventually(sim_read(DUT, "fail", NULL)));
+		dut_reset(DUT);
+
+		ASSERT_EQ(0, rules_enable(DUT, TRAFFIC));
+		rules_mark(DUT);
+		rules_inject(DUT, qp, 5, "");
+		EXPECT_EQ(5, rules_packets(DUT, 0));
+		ASSERT_EQ(0, nldev_optional(DUT, NULL));
+		EXPECT_TRUE(eventually(rules_objects(DUT) == objects));
+	}
+}
+
 TEST_HARNESS_MAIN
