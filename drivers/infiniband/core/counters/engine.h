@@ -40,6 +40,9 @@
 #define STAT_PMA_FILES		21
 #define STAT_PMA_MAX_AGE	10
 
+/* A query that has run for this long counts as stalled. */
+#define STAT_STALL_TIME		ms_to_ktime(1500)
+
 #define STAT_NEVER		KTIME_MIN
 
 struct stat_files;
@@ -154,11 +157,13 @@ struct rdma_stat_link {
  * @oldest: the time of their oldest sample
  * @error: why one is too old for the reader; -EAGAIN if none has failed
  * @ticket: the last query that may mend that
+ * @awaited: one is too old and has not failed, so its query is still to come
  */
 struct stat_survey {
 	ktime_t oldest;
 	int error;
 	u64 ticket;
+	bool awaited;
 };
 
 /**
@@ -410,6 +415,8 @@ void stat_link_destroy(struct rdma_stat_link *link);
 void stat_view_request(struct stat_view *view, struct rdma_stat_group *group, ktime_t since);
 void stat_view_survey(struct stat_view *view, struct rdma_stat_group *group, ktime_t since,
 		      const struct stat_view *account, struct stat_survey *survey);
+int stat_view_settle(struct stat_view *view, struct rdma_stat_group *group, ktime_t since,
+		     ktime_t patience, struct stat_survey *survey);
 int stat_view_wait(struct stat_view *view, struct rdma_stat_group *group, ktime_t since);
 int stat_port_refresh(struct rdma_stat_group *group, unsigned int max_age, ktime_t after);
 

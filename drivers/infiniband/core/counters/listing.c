@@ -182,18 +182,12 @@ int stat_listing_wait(struct stat_listing *listing)
 	struct stat_section *section;
 
 	for (section = listing->sections; section < listing->end; section++) {
-		struct rdma_stat_group *group = section->group;
 		struct stat_survey *survey = &section->survey;
-		int err;
+		int err = stat_view_settle(listing->port->view, section->group, listing->since,
+					   PATIENCE, survey);
 
-		stat_view_survey(listing->port->view, group, listing->since, NULL, survey);
-		if (!survey->error)
-			continue;
-
-		err = stat_ticket_wait_for(group, survey->ticket, PATIENCE);
 		if (err == -EINTR)
 			return err;
-		stat_view_survey(listing->port->view, group, listing->since, NULL, survey);
 		if (survey->error && err)
 			survey->error = err;
 	}

@@ -94,11 +94,6 @@ static int object_wait_watches(struct reader *reader, struct stat_object *object
 		attachment->users++;
 		spin_unlock(&object->context->lock);
 		err = stat_watch_wait(attachment->watch, since);
-		if (err == -EAGAIN) {
-			/* It has been attached since the first pass. */
-			stat_watch_request(attachment->watch, since);
-			err = stat_watch_wait(attachment->watch, since);
-		}
 		spin_lock(&object->context->lock);
 		attachment->users--;
 

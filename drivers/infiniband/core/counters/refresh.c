@@ -11,8 +11,6 @@
  */
 #include "engine.h"
 
-/* A query that has run for this long counts as stalled. */
-#define STALL_TIME	ms_to_ktime(1500)
 /* At 200 million events a second, 32 bits last 21 s. */
 #define SAMPLE_PERIOD	ms_to_ktime(8000)
 #define FIRST_BACKOFF	ms_to_ktime(100)
@@ -138,7 +136,7 @@ int stat_ticket_wait_for(struct rdma_stat_group *group, u64 ticket, ktime_t pati
 
 int stat_ticket_wait(struct rdma_stat_group *group, u64 ticket)
 {
-	return stat_ticket_wait_for(group, ticket, STALL_TIME);
+	return stat_ticket_wait_for(group, ticket, STAT_STALL_TIME);
 }
 
 /* Wait however long it takes. The caller keeps the device registered. */
@@ -226,7 +224,7 @@ bool stat_turn_take(struct rdma_stat_source *source)
 /* Wait for that query as stat_ticket_wait() would. */
 int stat_turn_wait(struct completion *done)
 {
-	long ret = wait_for_completion_killable_timeout(done, to_jiffies(STALL_TIME));
+	long ret = wait_for_completion_killable_timeout(done, to_jiffies(STAT_STALL_TIME));
 
 	return ret > 0 ? 0 : ret ? -EINTR : -ETIMEDOUT;
 }

@@ -102,7 +102,10 @@ static bool source_counts_for(const struct rdma_stat_source *source,
 	return view;
 }
 
-/* Look at the sources of @view or, given a job or the rest, at those that count for it. */
+/*
+ * Look at the sources of @view or, given a job or the rest, at those that count for it.
+ * One that has joined since the reader's request may be too old, and is requested here.
+ */
 void stat_view_survey(struct stat_view *view, struct rdma_stat_group *group, ktime_t since,
 		      const struct stat_view *account, struct stat_survey *survey)
 {
@@ -118,8 +121,12 @@ void stat_view_survey(struct stat_view *view, struct rdma_stat_group *group, kti
 		if (account && !source_counts_for(source, account))
 			continue;
 
+		if (!source->error)
+			stat_source_request(source, since);
+
 		survey->oldest = min(survey->oldest, source->sampled);
 		if (source->sampled < since) {
+			survey->awaited |= !source->error;
 			survey->ticket = max(survey->ticket, source->ticket);
 			survey->error = source->error ?: survey->error ?: -EAGAIN;
 		}
@@ -128,22 +135,29 @@ void stat_view_survey(struct stat_view *view, struct rdma_stat_group *group, kti
 		lane->oldest = survey->oldest;
 }
 
-/* Wait for what stat_view_request() started. Issues no query of its own. */
+/* Wait until each source has a sample or has failed. Returns as stat_ticket_wait_for(). */
+int stat_view_settle(struct stat_view *view, struct rdma_stat_group *group, ktime_t since,
+		     ktime_t patience, struct stat_survey *survey)
+{
+	int err;
+
+	stat_view_survey(view, group, since, NULL, survey);
+	if (!survey->error)
+		return 0;
+
+	do {
+		err = stat_ticket_wait_for(group, survey->ticket, patience);
+		stat_view_survey(view, group, since, NULL, survey);
+	} while (!err && survey->awaited);
+	return err;
+}
+
+/* Wait for what stat_view_request() started. No source that has failed is tried again. */
 int stat_view_wait(struct stat_view *view, struct rdma_stat_group *group, ktime_t since)
 {
 	struct stat_survey survey;
-	int err;
 
-	stat_view_survey(view, group, since, NULL, &survey);
-	if (!survey.error)
-		return 0;
-
-	err = stat_ticket_wait(group, survey.ticket);
-	if (err)
-		return err;
-
-	stat_view_survey(view, group, since, NULL, &survey);
-	return survey.error;
+	return stat_view_settle(view, group, since, STAT_STALL_TIME, &survey) ?: survey.error;
 }
 
 /*

@@ -15,7 +15,7 @@
 #include "lib/harness.h"
 #include "lib/soak.h"
 
-#define RACE_MS 3000
+#define RACE_MS (soak_is_long() ? 20000 : 1000)
 
 DUT_VARIANT(rxe);
 DUT_VARIANT(mlx5_roce);
@@ -53,12 +53,19 @@ static void observe_by_name(struct actor *actor, __u64 value)
 	observe(&actor->last, value);
 }
 
+/* A query may fail, but a set that comes or goes is no reason to send a reader away. */
+static int expect_cause(int err)
+{
+	must(err != -EAGAIN);
+	return err;
+}
+
 static void read_files(struct actor *actor)
 {
 	struct values values;
 
-	sysfs_scrape(&actor->dut, "counters", &values);
-	sysfs_scrape(&actor->dut, "hw_counters", &values);
+	expect_cause(sysfs_scrape(&actor->dut, "counters", &values));
+	expect_cause(sysfs_scrape(&actor->dut, "hw_counters", &values));
 	if (value_find(&values, actor->dut.kind->counter))
 		observe_by_name(actor, value_of(&values, actor->dut.kind->counter));
 }
@@ -67,8 +74,8 @@ static void read_nldev(struct actor *actor)
 {
 	static struct nldev_reply reply;
 
-	nldev_sets(&actor->dut, &reply);
-	if (!nldev_port(&actor->dut, &reply))
+	expect_cause(nldev_sets(&actor->dut, &reply));
+	if (!expect_cause(nldev_port(&actor->dut, &reply)))
 		observe_by_name(actor, value_of(&reply.top.values, actor->dut.kind->counter));
 }
 
@@ -80,6 +87,7 @@ static void read_snapshot(struct actor *actor)
 
 	must(rest && (!actor->generation || actor->generation == rest->generation));
 	actor->generation = rest->generation;
+	expect_cause(-snap_counter(rest, name)->error);
 	observe(&actor->last, snap_counter(snap_scope(snapshot, RDMASTAT_SCOPE_PORT), name)->value);
 	observe(&actor->last_rest, snap_counter(rest, name)->value);
 }
@@ -132,7 +140,7 @@ static void watch_qp(struct actor *actor)
 	qp_move(dut, qp, IBV_QPS_RTS);
 	for (int i = 0; i < 2; i++) {
 		count_on(dut, qp);
-		if (!object_read(dut, object, 0, &value))
+		if (!expect_cause(object_read(dut, object, 0, &value)))
 			observe(&last, value);
 	}
 	if (pick(2))
