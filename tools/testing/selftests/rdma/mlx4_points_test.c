@@ -135,4 +135,17 @@ TEST(flows_and_wqs_cannot_be_counted)
 	EXPECT_EQ(0, rdmastat_destroy_counters(rdmastat(&dut), object.handle));
 }
 
+TEST_F(on, user_cannot_use_up_the_sets)
+{
+	__u32 object = object_create(DUT);
+	unsigned int watched = 0;
+	int err;
+
+	become_nobody();
+	while (!(err = ATTACH(DUT, object, qp_create(DUT, IBV_QPT_RC, IBV_QPS_RESET))))
+		ASSERT_GT(32, ++watched);
+	EXPECT_EQ(-ENOSPC, err);
+	EXPECT_LT(0, watched);
+}
+
 TEST_HARNESS_MAIN

@@ -6,6 +6,7 @@
 
 #include "lib/harness.h"
 #include "lib/mlx4.h"
+#include "lib/readers.h"
 
 #define PORT_COUNTERS		0x12
 #define PORT_COUNTERS_EXTENDED	0x1d
@@ -223,18 +224,16 @@ TEST(set_starts_at_zero_although_it_was_not_cleared)
 	mlx4_netdev_up(true);
 }
 
-static __u64 scrape_cost(struct dut *dut, const char *dir)
+static __u64 scrape_cost(struct dut *dut, int (*read)(void *dut), unsigned int lifespan)
 {
-	struct values values = {};
 	__u64 before;
 
-	sleep_ms(15);
+	sleep_ms(lifespan + 5);
 	before = mlx4_queries(dut);
-	must(!sysfs_scrape(dut, dir, &values));
+	must(!read(dut));
 	return mlx4_queries(dut) - before;
 }
 
-/* A scrape that a busy host holds up for 10 ms rightly starts again, so these retry. */
 TEST_F(on, scrape_costs_one_command_for_each_source)
 {
 	const int sets = 8;
@@ -247,8 +246,10 @@ TEST_F(on, scrape_costs_one_command_for_each_source)
 	/* Whichever file was polled last must not cost a second sweep. */
 	pma_counter(DUT, "port_xmit_packets");
 	pma_counter(DUT, "port_xmit_packets");
-	EXPECT_TRUE(eventually(scrape_cost(DUT, "counters") == (is_roce(DUT) ? 1 + sets : 2)));
-	EXPECT_TRUE(eventually(scrape_cost(DUT, "hw_counters") == 2 + sets));
+	EXPECT_TRUE(eventually(scrape_cost(DUT, read_counters_quickly, 10) ==
+			       (is_roce(DUT) ? 1 + sets : 2)));
+	set_lifespan(DUT, 300);
+	EXPECT_TRUE(eventually(scrape_cost(DUT, read_hw_counters, 300) == 2 + sets));
 	mlx4_netdev_up(true);
 
 	ASSERT_EQ(0, sysfs_scrape(DUT, "counters", &values));
@@ -481,6 +482,17 @@ TEST(rss_traffic_counts_in_the_port)
 	qp_move(&dut, qp, IBV_QPS_RTR);
 	sim_inject(&dut, "qp %u rx_packets=6", wq->wq_num);
 	EXPECT_EQ(before + 6, port_counter(&dut, "rdma_rx_packets"));
+}
+
+TEST(qp_is_bound_on_its_own_port_only)
+{
+	struct dut ib, roce;
+
+	dut_open(&ib, &dut_mlx4_ib);
+	dut_open(&roce, &dut_mlx4_roce);
+	EXPECT_REFUSED(EINVAL, nldev_bind_new(&roce, qp_create(&ib, IBV_QPT_RC,
+							       IBV_QPS_INIT)->qp_num, NULL));
+	EXPECT_EQ(0, count_sets(&roce));
 }
 
 TEST_HARNESS_MAIN

@@ -206,4 +206,11 @@ TEST(wq_counts_in_its_port)
 	EXPECT_EQ(before + 3, port_counter(&dut, "out_of_buffer"));
 }
 
+TEST_F(on, gsi_qp_has_no_set)
+{
+	/* The resource id of a GSI QP has its port above its number. */
+	EXPECT_REFUSED(EOPNOTSUPP, nldev_bind_new(DUT, DUT->port << 24 | 1, NULL));
+	EXPECT_EQ(0, count_sets(DUT));
+}
+
 TEST_HARNESS_MAIN

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Every way of reading costs one firmware command for each source that it needs. */
-#include <fcntl.h>
-#include <glob.h>
-
 #include "lib/harness.h"
 #include "lib/readers.h"
 
@@ -15,11 +12,13 @@
 DUT_VARIANT(mlx5_ib);
 DUT_VARIANT(mlx5_roce);
 
+static unsigned int lifespan = LIFESPAN;
+
 static void add_sets(struct dut *dut, unsigned int count)
 {
 	while (count--)
 		qp_in_new_set(dut, NULL);
-	set_lifespan(dut, LIFESPAN);
+	set_lifespan(dut, lifespan);
 }
 
 /*
@@ -34,7 +33,7 @@ static __u64 commands(struct dut *dut, int (*reader)(void *), __u64 expected)
 		__u64 count;
 
 		must(!nldev_port(dut, NULL));
-		sleep_ms(LIFESPAN + 20);
+		sleep_ms(lifespan + 20);
 		sim_write(dut, "commands", "0");
 		must(!reader(dut));
 		count = sim_read(dut, "commands", "total");
@@ -51,24 +50,9 @@ static __u64 commands(struct dut *dut, int (*reader)(void *), __u64 expected)
 	EXPECT_EQ(expected, commands(DUT, reader, expected));	\
 })
 
-/* These samples last 10 ms whatever the lifespan, so open all files first. */
-static int read_pma_quickly(void *dut)
-{
-	char text[32];
-	glob_t files;
-	int fds[32];
-
-	must(!glob(sysfs_path(dut, "counters", "*"), 0, NULL, &files) && files.gl_pathc == 21);
-	for (size_t i = 0; i < files.gl_pathc; i++)
-		fds[i] = open(files.gl_pathv[i], O_RDONLY);
-	for (size_t i = 0; i < files.gl_pathc; i++)
-		must(read(fds[i], text, sizeof(text)) > 0);
-	return 0;
-}
-
 TEST_F(on, all_of_counters)
 {
-	EXPECT_COMMANDS(2, read_pma_quickly);
+	EXPECT_COMMANDS(2, read_counters_quickly);
 }
 
 TEST_F(on, all_of_hw_counters)
@@ -104,6 +88,7 @@ TEST_F(on, scrapers_share_their_queries)
 {
 	const __u64 limit = 2 * (PORT_SOURCES + SETS);
 
+	lifespan = 16 * LIFESPAN;
 	add_sets(DUT, SETS);
 	sim_write(DUT, "latency_ns", "400000");
 	EXPECT_GE(limit, commands(DUT, read_hw_counters_16_times_at_once, limit));

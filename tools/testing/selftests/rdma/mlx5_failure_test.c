@@ -196,4 +196,16 @@ TEST(firmware_reset_brings_a_new_device_that_starts_at_zero)
 	EXPECT_EQ(0, count_sets(&dut));
 }
 
+/* Such a caller reads one message, and would take the rest of the values for all. */
+TEST_F(on, request_without_ack_gets_the_error_alone)
+{
+	struct nlmsghdr *nlh = nldev_begin(DUT, RDMA_NLDEV_CMD_STAT_GET, 0);
+	struct nldev_reply reply = {};
+
+	nlh->nlmsg_flags &= ~NLM_F_ACK;
+	sim_write(DUT, "fail", "QUERY_Q_COUNTER all");
+	EXPECT_REFUSED(EIO, nldev_send(nlh, &reply));
+	EXPECT_EQ(0, reply.top.values.count);
+}
+
 TEST_HARNESS_MAIN

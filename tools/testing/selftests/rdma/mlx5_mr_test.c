@@ -87,4 +87,17 @@ TEST_F(on, dump_lists_each_of_many_regions_once)
 	EXPECT_EQ(100, paged);
 }
 
+TEST_F(on, region_belongs_to_no_port)
+{
+	struct nlmsghdr *nlh;
+	__u32 id;
+
+	odp_register(DUT, 1);
+	id = paged_mr(DUT, 0).id;
+	nlh = nldev_begin(DUT, RDMA_NLDEV_CMD_STAT_GET, 0);
+	mnl_attr_put_u32(nlh, RDMA_NLDEV_ATTR_STAT_RES, RDMA_NLDEV_ATTR_RES_MR);
+	mnl_attr_put_u32(nlh, RDMA_NLDEV_ATTR_RES_MRN, id);
+	EXPECT_REFUSED(EINVAL, nldev_send(nlh, NULL));
+}
+
 TEST_HARNESS_MAIN

@@ -413,4 +413,17 @@ TEST(mlx5_wq_that_is_slow_to_go_holds_up_no_qp)
 	pthread_join(destroyer, NULL);
 }
 
+TEST_F(on, object_with_many_values)
+{
+	struct ibv_qp *qp = qp_create(DUT, IBV_QPT_RC, IBV_QPS_RTS);
+	static uint64_t values[LAST_INDEX + 1] = { 9 };
+	__u32 object = object_create(DUT);
+
+	ASSERT_EQ(0, ATTACH(object, qp, LAST_INDEX));
+	traffic_count(DUT, qp, 3);
+	ASSERT_EQ(0, rdmastat_read_counters(VERBS, &object, 1, values, LAST_INDEX + 1, 0, NULL));
+	EXPECT_EQ(0, values[0]);
+	EXPECT_EQ(3, values[LAST_INDEX]);
+}
+
 TEST_HARNESS_MAIN

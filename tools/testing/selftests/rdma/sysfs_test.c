@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* hw_counters/: its files, what they add up, and how fresh they are. */
-#include <sched.h>
-#include <sys/mount.h>
 #include <sys/stat.h>
 
 #include "lib/harness.h"
@@ -83,9 +81,7 @@ TEST_F(on, anyone_reads_and_only_root_writes)
 
 static int look_from_new_namespace(void *dut)
 {
-	must(!unshare(CLONE_NEWNET | CLONE_NEWNS));
-	must(!mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL));
-	must(!mount("sysfs", "/sys", "sysfs", 0, NULL));
+	sysfs_enter_new_namespace();
 	must(mode_of(dut, ".", "state") == 0444);
 	return mode_of(dut, "hw_counters", "") != -1 || mode_of(dut, "counters", "") != -1 ||
 	       mode_of(dut, "../../hw_counters", "") != -1;

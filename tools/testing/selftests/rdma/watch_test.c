@@ -266,4 +266,19 @@ TEST(watch_follows_its_qp_from_port_to_port)
 	EXPECT_EQ(on_second + 1, port_counter(&second, TX_PACKETS));
 }
 
+TEST_F(on, user_has_a_share_of_the_rules)
+{
+	__u32 object = object_create(DUT);
+	unsigned int watched = 0;
+	int err;
+
+	ASSERT_EQ(0, rules_enable(DUT, TRAFFIC));
+	become_nobody();
+	while (!(err = object_attach(DUT, object, qp_create(DUT, IBV_QPT_RC, IBV_QPS_INIT)->handle,
+				     RX_BYTES, 0)))
+		ASSERT_GE(128, ++watched);
+	EXPECT_EQ(-ENOSPC, err);
+	EXPECT_EQ(128, watched);
+}
+
 TEST_HARNESS_MAIN

@@ -116,9 +116,12 @@ static void readers_do_not_wait_for_configuration(struct kunit *test)
 
 	/* Nor does a reader that waits hold the lock. */
 	KUNIT_ASSERT_TRUE(test, mutex_trylock(config));
+	/* It stands for another thread's hold, so lockdep must not order it before netlink's. */
+	mutex_release(&config->dep_map, _THIS_IP_);
 	mock_release(test->priv);
 	KUNIT_EXPECT_EQ(test, user_file(bank, WIDE), 3);
 	KUNIT_EXPECT_EQ(test, user_total(bank, WIDE), 3);
+	mutex_acquire(&config->dep_map, 0, 1, _THIS_IP_);
 	mutex_unlock(config);
 	KUNIT_EXPECT_EQ(test, user_reader_result(reader), 3);
 }

@@ -342,7 +342,8 @@ static void soft_set_leaves(struct kunit *test, bool unregister)
 		mock_unregister(test->priv);
 
 	bank->grace = get_state_synchronize_rcu();
-	bank->check_grace = true;
+	/* On one CPU, to be able to sleep is enough, and no grace period is recorded. */
+	bank->check_grace = !IS_ENABLED(CONFIG_TINY_RCU);
 	KUNIT_ASSERT_EQ(test, ib_destroy_qp(&qp->ib), 0);
 	KUNIT_EXPECT_EQ(test, mock_allocated(bank), 0);
 	if (!unregister)

@@ -52,7 +52,9 @@ void dut_provide(struct dut *dut, const struct dut_kind *kind)
 			shell("devices-up %s", kind->driver);
 		if (!sim_exists(kind->name))
 			sim_add(kind->name, kind->model);
-		must(eventually(!sim_device_name(kind->name, name, sizeof(name))));
+		/* A device shows in sysfs before its registration is complete. */
+		must(eventually(!sim_device_name(kind->name, name, sizeof(name)) &&
+				nldev_find_device(name, &dut->index)));
 	} else {
 		snprintf(name, sizeof(name), "%s", kind->name);
 		if (!sysfs_device_exists(name))

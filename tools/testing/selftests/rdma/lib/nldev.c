@@ -159,14 +159,22 @@ static int match_device(const struct nlmsghdr *nlh, void *data)
 	return MNL_CB_OK;
 }
 
-__u32 nldev_device_index(const char *name)
+bool nldev_find_device(const char *name, __u32 *index)
 {
 	struct device_search search = { .name = name };
 
 	must(!exchange(nldev_begin(NULL, RDMA_NLDEV_CMD_GET, NLM_F_DUMP), match_device, &search));
-	if (!search.found)
+	*index = search.index;
+	return search.found;
+}
+
+__u32 nldev_device_index(const char *name)
+{
+	__u32 index;
+
+	if (!nldev_find_device(name, &index))
 		die("there is no RDMA device %s", name);
-	return search.index;
+	return index;
 }
 
 static struct nlmsghdr *about_qps(const struct dut *dut, unsigned int command, __u16 flags)

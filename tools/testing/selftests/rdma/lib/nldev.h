@@ -46,6 +46,7 @@ struct nldev_reply {
 struct nlmsghdr *nldev_begin(const struct dut *dut, unsigned int command, __u16 flags);
 int nldev_send(struct nlmsghdr *request, struct nldev_reply *reply);
 
+bool nldev_find_device(const char *name, __u32 *index);
 __u32 nldev_device_index(const char *name);
 
 int nldev_port(const struct dut *dut, struct nldev_reply *reply);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The ways in which monitors read a port. */
+#include <fcntl.h>
+#include <glob.h>
+
 #include "nldev.h"
 #include "readers.h"
 #include "sysfs.h"
@@ -9,6 +12,24 @@ int read_counters(void *dut)
 	struct values values;
 
 	return sysfs_scrape(dut, "counters", &values);
+}
+
+int read_counters_quickly(void *dut)
+{
+	char text[32];
+	glob_t files;
+	int fds[21];
+
+	must(!glob(sysfs_path(dut, "counters", "*"), 0, NULL, &files));
+	must(files.gl_pathc == ARRAY_SIZE(fds));
+	for (size_t i = 0; i < files.gl_pathc; i++)
+		fds[i] = open(files.gl_pathv[i], O_RDONLY);
+	for (size_t i = 0; i < files.gl_pathc; i++)
+		must(read(fds[i], text, sizeof(text)) > 0);
+	for (size_t i = 0; i < files.gl_pathc; i++)
+		close(fds[i]);
+	globfree(&files);
+	return 0;
 }
 
 int read_hw_counters(void *dut)

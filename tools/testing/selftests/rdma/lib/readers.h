@@ -4,6 +4,8 @@
 #define RDMA_SELFTESTS_READERS_H
 
 int read_counters(void *dut);
+/* Those samples last 10 ms whatever the lifespan, so this opens all files first. */
+int read_counters_quickly(void *dut);
 int read_hw_counters(void *dut);
 /* By 16 processes, which start when all of them exist. */
 int read_hw_counters_16_times_at_once(void *dut);

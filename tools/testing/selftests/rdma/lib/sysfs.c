@@ -2,6 +2,8 @@
 /* The counter files. */
 #include <dirent.h>
 #include <limits.h>
+#include <sched.h>
+#include <sys/mount.h>
 
 #include "sysfs.h"
 
@@ -12,6 +14,13 @@ bool sysfs_device_exists(const char *name)
 	char text[64];
 
 	return !file_read(text, sizeof(text), CLASS "/%s/node_type", name);
+}
+
+void sysfs_enter_new_namespace(void)
+{
+	must(!unshare(CLONE_NEWNET | CLONE_NEWNS));
+	must(!mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL));
+	must(!mount("sysfs", "/sys", "sysfs", 0, NULL));
 }
 
 const char *sysfs_path(const struct dut *dut, const char *dir, const char *name)

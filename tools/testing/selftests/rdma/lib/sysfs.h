@@ -7,6 +7,8 @@
 #include "values.h"
 
 bool sysfs_device_exists(const char *name);
+/* Give the process a network namespace of its own, and that namespace's /sys. */
+void sysfs_enter_new_namespace(void);
 /* Valid until the thread's next call. */
 const char *sysfs_path(const struct dut *dut, const char *dir, const char *name);
 

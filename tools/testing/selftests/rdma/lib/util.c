@@ -50,14 +50,18 @@ bool keep_waiting(unsigned int *round)
 
 pid_t spawn(int (*fn)(void *arg), void *arg)
 {
+	int status;
 	pid_t pid;
 
 	fflush(NULL);
 	pid = fork();
 	must(pid >= 0);
-	if (!pid)
-		_exit(abs(fn(arg)));
-	return pid;
+	if (pid)
+		return pid;
+
+	status = abs(fn(arg));
+	fflush(NULL);
+	_exit(status);
 }
 
 int reap(pid_t pid)
