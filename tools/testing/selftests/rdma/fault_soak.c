@@ -4,7 +4,9 @@
  *
  * Whatever the operation then returns, it must work when it is tried again, the port
  * must have counted every event, and the model must hold nothing new afterwards.
- * Commands that free something are spared: no driver can make up for those.
+ * Only if the firmware has refused to free something may the model keep that.
+ *
+ * The short form tries a seeded few of each, further and further apart.
  */
 #include <fcntl.h>
 
@@ -12,6 +14,7 @@
 #include "lib/counters.h"
 #include "lib/genl.h"
 #include "lib/harness.h"
+#include "lib/soak.h"
 
 /* Turning tracking on takes hundreds of allocations on mlx5. */
 #undef TEST_TIMEOUT_DEFAULT
@@ -24,6 +27,8 @@ DUT_VARIANT(mlx4_roce);
 struct scene {
 	struct dut *dut;
 	struct ibv_qp *qp;
+	struct ibv_flow *flow;
+	struct ibv_counters *counters;
 	struct nlmsghdr *request;
 	__u32 set;
 	__u32 object;
@@ -162,6 +167,87 @@ static int read_and_detach(struct scene *scene)
 		    rdmastat_detach(rdmastat(scene->dut), scene->object, scene->qp->handle));
 }
 
+static int auto_on(struct scene *scene)
+{
+	return nldev_auto(scene->dut, RDMA_COUNTER_MASK_PID);
+}
+
+static void in_auto_mode(struct scene *scene)
+{
+	must(!auto_on(scene));
+}
+
+static void enable_request(struct scene *scene)
+{
+	static struct nldev_reply status;
+	struct nlattr *list;
+
+	must(!nldev_status(scene->dut, &status));
+	scene->request = nldev_begin(scene->dut, RDMA_NLDEV_CMD_STAT_SET, 0);
+	list = mnl_attr_nest_start(scene->request, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS);
+	mnl_attr_put_u32(scene->request, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_INDEX,
+			 value_find(&status.top.values, "cc_rx_ce_pkts")->index);
+	mnl_attr_nest_end(scene->request, list);
+}
+
+static int enable(struct scene *scene)
+{
+	return nldev_send(scene->request, NULL);
+}
+
+static void with_counters(struct scene *scene)
+{
+	flow_qp(scene->dut);
+	scene->counters = counters_create(scene->dut);
+}
+
+static int create_flow(struct scene *scene)
+{
+	struct flow_request request = { .number = 1, .counters = scene->counters };
+
+	scene->flow = flow_try(scene->dut, flow_qp(scene->dut), &request);
+	return scene->flow ? 0 : -errno;
+}
+
+static void with_flow(struct scene *scene)
+{
+	scene->flow = flow_create(scene->dut, 1, NULL);
+}
+
+static int attach_flow(struct scene *scene)
+{
+	return object_attach(scene->dut, scene->object, scene->flow->handle, "packets", 0);
+}
+
+static void with_attached_flow(struct scene *scene)
+{
+	with_flow(scene);
+	must(!attach_flow(scene));
+	flow_inject(scene->dut, 1, 3);
+}
+
+static int read_and_detach_flow(struct scene *scene)
+{
+	__u64 value;
+	int err = object_read(scene->dut, scene->object, 0, &value);
+
+	must(err || value == 3);
+	return err ?: -rdmastat_detach(rdmastat(scene->dut), scene->object, scene->flow->handle);
+}
+
+static void clear_scene(struct scene *scene)
+{
+	must(!scene->flow || !ibv_destroy_flow(scene->flow));
+	must(!scene->counters || !ibv_destroy_counters(scene->counters));
+	scene->flow = NULL;
+	scene->counters = NULL;
+	must(!ibv_destroy_qp(scene->qp));
+	must(!rdmastat_destroy_counters(rdmastat(scene->dut), scene->object));
+	must(!nldev_auto(scene->dut, 0) && !nldev_optional(scene->dut, NULL));
+	cgroup_enter("/");
+	cgroup_remove("/fault");
+}
+
 /**
  * struct fault - which one to inject
  * @opcode: a firmware command, or NULL for an allocation
@@ -224,26 +310,34 @@ static bool try(struct scene *scene, const struct operation *operation, const st
 	qp_move(dut, scene->qp, IBV_QPS_RTS);
 	traffic_count(dut, scene->qp, 1);
 	scene->events++;
-	must(!ibv_destroy_qp(scene->qp));
-	must(!rdmastat_destroy_counters(rdmastat(dut), scene->object));
-	must(!nldev_auto(dut, 0));
-	cgroup_enter("/");
-	cgroup_remove("/fault");
+	clear_scene(scene);
 	return hit;
 }
 
-static bool objects_as_before(struct scene *scene, char *objects)
+static void read_objects(struct scene *scene, char *objects)
 {
 	must(!file_read(objects, sizeof(scene->objects), SIM_ROOT "/%s/objects",
 			scene->dut->kind->name));
-	return !strcmp(objects, scene->objects);
+}
+
+/* There may be fewer: a table that would not go at first goes with its next user. */
+static bool no_more_objects(const char *before, const char *after)
+{
+	while ((before = strchr(before, ' ')) && (after = strchr(after, ' '))) {
+		if (atoi(++after) > atoi(++before))
+			return false;
+	}
+	return true;
 }
 
 static void check_objects(struct scene *scene, const struct fault *fault)
 {
 	char objects[sizeof(scene->objects)];
 
-	for (int i = 0; scene->dut->kind->model && !objects_as_before(scene, objects); i++) {
+	for (int i = 0; scene->dut->kind->model; i++) {
+		read_objects(scene, objects);
+		if (no_more_objects(scene->objects, objects))
+			return;
 		if (i == 200)
 			die("%s %u leaks. Before:\n%sAfter:\n%s", fault->opcode ?: "allocation",
 			    fault->nth, scene->objects, objects);
@@ -251,18 +345,37 @@ static void check_objects(struct scene *scene, const struct fault *fault)
 	}
 }
 
-static void try_each(struct scene *scene, const struct operation *operation, const char *opcode)
+static void note_objects(struct scene *scene)
 {
-	struct fault fault = { opcode, 1 };
-
-	for (; try(scene, operation, &fault); fault.nth++)
-		check_objects(scene, &fault);
+	port_counter(scene->dut, scene->dut->kind->counter);
+	sleep_ms(200);
+	if (scene->dut->kind->model)
+		read_objects(scene, scene->objects);
 }
 
 static bool frees_something(const char *opcode)
 {
 	return strstr(opcode, "DEALLOC") || strstr(opcode, "DESTROY") || strstr(opcode, "DELETE") ||
 	       strstr(opcode, "SET_FLOW_TABLE_ROOT") || strstr(opcode, "MODIFY_FLOW_TABLE");
+}
+
+static unsigned int next_fault(unsigned int nth)
+{
+	return nth + 1 + (soak_is_long() ? 0 : pick(3 * nth));
+}
+
+static void try_each(struct scene *scene, const struct operation *operation, const char *opcode)
+{
+	bool may_keep = opcode ? frees_something(opcode) : operation->deletes_rules;
+	struct fault fault = { opcode, 1 };
+
+	while (try(scene, operation, &fault)) {
+		if (may_keep)
+			note_objects(scene);
+		else
+			check_objects(scene, &fault);
+		fault.nth = next_fault(fault.nth);
+	}
 }
 
 /* Each kind of command that the model has run since its tally was cleared. */
@@ -275,9 +388,16 @@ static void try_commands(struct scene *scene, const struct operation *operation)
 		char *count = strchr(line, ' ');
 
 		*count++ = '\0';
-		if (atoi(count) && strcmp(line, "total") && !frees_something(line))
+		if (atoi(count) && strcmp(line, "total"))
 			try_each(scene, operation, line);
 	}
+}
+
+static void prepare_faults(void)
+{
+	must(!file_write("0", "/sys/kernel/debug/failslab/ignore-gfp-wait"));
+	must(!file_write("0", "/sys/kernel/debug/failslab/verbose"));
+	soak_seed(0);
 }
 
 static void survive(struct __test_metadata *_metadata, struct dut *dut,
@@ -287,23 +407,16 @@ static void survive(struct __test_metadata *_metadata, struct dut *dut,
 	const struct fault no_fault = { NULL, 1000000 };
 	struct scene scene = { .dut = dut };
 
-	must(!file_write("0", "/sys/kernel/debug/failslab/ignore-gfp-wait"));
-	must(!file_write("0", "/sys/kernel/debug/failslab/verbose"));
+	prepare_faults();
 	set_lifespan(dut, 0);
 
 	/* The first time makes what the driver and the library keep. */
 	ASSERT_FALSE(try(&scene, operation, &no_fault));
-	port_counter(dut, dut->kind->counter);
-	sleep_ms(200);
-	if (dut->kind->model) {
-		objects_as_before(&scene, scene.objects);
+	note_objects(&scene);
+	if (dut->kind->model)
 		sim_write(dut, "commands", "0");
-	}
 
-	if (operation->deletes_rules)
-		try(&scene, operation, &no_fault);
-	else
-		try_each(&scene, operation, NULL);
+	try_each(&scene, operation, NULL);
 	if (dut->kind->model)
 		try_commands(&scene, operation);
 	EXPECT_EQ(0, count_sets(dut));
@@ -327,6 +440,13 @@ TEST_F(on, unbind)
 TEST_F(on, join_a_job)
 {
 	const struct operation operation = { IBV_QPS_RESET, tracking, to_init };
+
+	survive(_metadata, DUT, &operation);
+}
+
+TEST_F(on, join_an_auto_set)
+{
+	const struct operation operation = { IBV_QPS_RESET, in_auto_mode, to_init };
 
 	survive(_metadata, DUT, &operation);
 }
@@ -381,6 +501,67 @@ TEST_F(on, read_file)
 	const struct operation operation = { IBV_QPS_RESET, in_set_and_running, read_file };
 
 	survive(_metadata, DUT, &operation);
+}
+
+static int add_link(struct scene *unused)
+{
+	struct nlmsghdr *nlh = nldev_begin(NULL, RDMA_NLDEV_CMD_NEWLINK, 0);
+
+	mnl_attr_put_strz(nlh, RDMA_NLDEV_ATTR_DEV_NAME, "new");
+	mnl_attr_put_strz(nlh, RDMA_NLDEV_ATTR_LINK_TYPE, "rxe");
+	mnl_attr_put_strz(nlh, RDMA_NLDEV_ATTR_NDEV_NAME, "newnet");
+	return nldev_send(nlh, NULL);
+}
+
+FIXTURE(rxe) {};
+FIXTURE_SETUP(rxe) {}
+FIXTURE_TEARDOWN(rxe) {}
+
+/* However far a registration gets, the device then has all its counters or is not there. */
+TEST_F(rxe, registers)
+{
+	const struct operation operation = { .run = add_link };
+	struct dut dut;
+	bool hit = true;
+
+	prepare_faults();
+	dut_provide(&dut, &dut_rxe);
+	shell("ip link add newnet type dummy");
+	for (unsigned int nth = 1; hit; nth = next_fault(nth)) {
+		run_failing_allocation(NULL, &operation, nth, &hit);
+		if (!nldev_find_device("new", &dut.index))
+			ASSERT_EQ(0, add_link(NULL));
+
+		dut_attach(&dut, "new");
+		ASSERT_EQ(0, hw_counter(&dut, "rdma_rx_bytes") + port_counter(&dut, "rdma_sends"));
+		dut.port = 0;
+		ASSERT_EQ(0, nldev_send(nldev_begin(&dut, RDMA_NLDEV_CMD_DELLINK, 0), NULL));
+	}
+	shell("ip link delete newnet");
+}
+
+/* Only mlx5 has optional counters and counts flows. */
+FIXTURE(mlx5) {};
+FIXTURE_SETUP(mlx5) {}
+FIXTURE_TEARDOWN(mlx5) {}
+
+FIXTURE_VARIANT(mlx5) {
+	void (*prepare)(struct scene *scene);
+	int (*run)(struct scene *scene);
+};
+
+FIXTURE_VARIANT_ADD(mlx5, enable_a_counter) { enable_request, enable };
+FIXTURE_VARIANT_ADD(mlx5, create_a_flow) { with_counters, create_flow };
+FIXTURE_VARIANT_ADD(mlx5, attach_a_flow) { with_flow, attach_flow };
+FIXTURE_VARIANT_ADD(mlx5, read_and_detach_a_flow) { with_attached_flow, read_and_detach_flow };
+
+TEST_F(mlx5, survives)
+{
+	const struct operation operation = { IBV_QPS_RESET, variant->prepare, variant->run };
+	struct dut dut;
+
+	dut_open(&dut, &dut_mlx5_roce);
+	survive(_metadata, &dut, &operation);
 }
 
 TEST_HARNESS_MAIN

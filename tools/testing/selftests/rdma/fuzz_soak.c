@@ -13,12 +13,17 @@
 #include <sys/ioctl.h>
 
 #include "lib/cgroup.h"
+#include "lib/counters.h"
 #include "lib/genl.h"
 #include "lib/harness.h"
 #include "lib/soak.h"
 
-#define REQUESTS	3000
+#define REQUESTS	(soak_is_long() ? 25000 : 1000)
+#define HANDLES		24
 #define HIDDEN		"hidden-from-the-fuzzer"
+
+#undef TEST_TIMEOUT_DEFAULT
+#define TEST_TIMEOUT_DEFAULT 900
 
 DUT_VARIANT(rxe);
 DUT_VARIANT(mlx5_roce);
@@ -26,6 +31,8 @@ DUT_VARIANT(mlx5_roce);
 static struct fuzzer {
 	struct dut dut;
 	struct ibv_qp *qps[4];
+	/* Their handles and, where the device has them, those of two flows and a WQ. */
+	__u32 targets[8];
 	struct mnl_socket *nldev;
 	struct mnl_socket *genl;
 	__u16 family;
@@ -153,14 +160,19 @@ static void put_points_method(union call *call)
 	for (int i = 0; i < 4; i++) {
 		points[i] = (struct ib_uverbs_counters_point){ .index = any_number() };
 		snprintf(points[i].name, sizeof(points[i].name), "%s", PICK(names));
-		handles[i] = pick(16);
+		handles[i] = pick(HANDLES);
 	}
 	damage(points, 2 * sizeof(*points));
 
+	if (method == UVERBS_METHOD_COUNTERS_IDENTIFY) {
+		put_attr(call, UVERBS_ATTR_COUNTERS_OBJECT, 0, pick(HANDLES));
+		put_attr(call, UVERBS_ATTR_COUNTERS_RESP_HANDLE, 4, (uintptr_t)&answer);
+		return;
+	}
 	if (method == UVERBS_METHOD_COUNTERS_ATTACH || method == UVERBS_METHOD_COUNTERS_DETACH)
-		put_attr(call, UVERBS_ATTR_COUNTERS_OBJECT, 0, pick(16));
+		put_attr(call, UVERBS_ATTR_COUNTERS_OBJECT, 0, pick(HANDLES));
 	if (method != UVERBS_METHOD_COUNTERS_READ_MANY)
-		put_attr(call, UVERBS_ATTR_COUNTERS_TARGET, 0, PICK(fuzzer.qps)->handle);
+		put_attr(call, UVERBS_ATTR_COUNTERS_TARGET, 0, PICK(fuzzer.targets));
 	if (method == UVERBS_METHOD_COUNTERS_DETACH)
 		return;
 
@@ -186,6 +198,7 @@ static void fuzz_ioctl(void)
 		UVERBS_METHOD_COUNTERS_READ, UVERBS_METHOD_COUNTERS_LIST,
 		UVERBS_METHOD_COUNTERS_READ_MANY, UVERBS_METHOD_COUNTERS_DETACH,
 		UVERBS_METHOD_COUNTERS_ATTACH, UVERBS_METHOD_COUNTERS_ATTACH,
+		UVERBS_METHOD_COUNTERS_IDENTIFY,
 	};
 	static __u64 values[64];
 	union call call = { .header = {
@@ -197,7 +210,7 @@ static void fuzz_ioctl(void)
 	if (call.header.method_id > UVERBS_METHOD_COUNTERS_READ)
 		put_points_method(&call);
 	else
-		put_attr(&call, UVERBS_ATTR_READ_COUNTERS_HANDLE, 0, pick(16));
+		put_attr(&call, UVERBS_ATTR_READ_COUNTERS_HANDLE, 0, pick(HANDLES));
 	if (call.header.method_id == UVERBS_METHOD_COUNTERS_READ)
 		put_attr(&call, UVERBS_ATTR_READ_COUNTERS_BUFF, pick(sizeof(values)),
 			 (uintptr_t)values);
@@ -207,14 +220,27 @@ static void fuzz_ioctl(void)
 	fuzzer.accepted += !ioctl(fuzzer.dut.context->cmd_fd, RDMA_VERBS_IOCTL, &call);
 }
 
+static void create_targets(struct dut *dut)
+{
+	for (int i = 0; i < ARRAY_SIZE(fuzzer.qps); i++)
+		fuzzer.qps[i] = qp_create(dut, IBV_QPT_RC, i);
+	for (int i = 0; i < ARRAY_SIZE(fuzzer.targets); i++)
+		fuzzer.targets[i] = fuzzer.qps[i % ARRAY_SIZE(fuzzer.qps)]->handle;
+	if (dut->kind != &dut_mlx5_roce)
+		return;
+
+	fuzzer.targets[0] = flow_create(dut, 1, NULL)->handle;
+	fuzzer.targets[1] = flow_create(dut, 2, counters_create(dut))->handle;
+	fuzzer.targets[2] = wq_create(dut)->handle;
+}
+
 static int send_requests(void *unprivileged)
 {
 	static void (* const kinds[])(void) = { fuzz_nldev, fuzz_genl, fuzz_ioctl };
 
 	soak_seed(!!unprivileged);
 	cgroup_enter("/fuzz/box");
-	for (int i = 0; i < ARRAY_SIZE(fuzzer.qps); i++)
-		fuzzer.qps[i] = qp_create(&fuzzer.dut, IBV_QPT_RC, i);
+	create_targets(&fuzzer.dut);
 	if (unprivileged) {
 		must(!unshare(CLONE_NEWCGROUP));
 		become_nobody();
@@ -227,7 +253,6 @@ static int send_requests(void *unprivileged)
 		PICK(kinds)();
 
 	printf("# %d requests, %u answered\n", REQUESTS, fuzzer.accepted);
-	fflush(stdout);
 	must(fuzzer.accepted > REQUESTS / 10);
 	must(!unprivileged || !fuzzer.saw_hidden);
 	return 0;
