@@ -28,7 +28,7 @@ static void measure(struct dut *dut, const char *objects, void (*add)(struct dut
 		__u64 start, ns;
 		int err;
 
-		for (; count < sizes[i]; count++)
+		for (; count < bench_scaled(sizes[i], 50000); count++)
 			add(dut);
 		err = dump(dut);
 		if (err) {

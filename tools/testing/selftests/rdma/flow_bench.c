@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Usage: flow_bench [FLOWS...]
- *
  * Creating and reading counted flows, each with an object of its own. Stock reads
  * many objects the only way it can, one call for each.
  */
@@ -160,17 +158,16 @@ static void bench_size(void)
 	destroy();
 }
 
-int main(int argc, char **argv)
+int main(void)
 {
-	static const char * const defaults[] = { "10", "1000", "100000", NULL };
-	const char * const *size = argc > 1 ? (const char **)argv + 1 : defaults;
+	static const unsigned int sizes[] = { 10, 1000, 100000 };
 
 	dut_open(&dut, &dut_mlx5_roce);
 	flow_qp(&dut);
 	rdmastat(&dut);
 
-	for (; *size; size++) {
-		count = atoi(*size);
+	for (unsigned int i = 0; i < ARRAY_SIZE(sizes); i++) {
+		count = bench_scaled(sizes[i], 300000);
 		objects = reallocarray(objects, count, sizeof(*objects));
 		flows = reallocarray(flows, count, sizeof(*flows));
 		handles = reallocarray(handles, count, sizeof(*handles));

@@ -5,35 +5,49 @@
  */
 #include "lib/bench.h"
 #include "lib/mlx4.h"
+#include "lib/readers.h"
 #include "lib/sim.h"
 #include "lib/sysfs.h"
 
-/* Returns the commands, and the time in @us. */
-static __u64 scrape(struct dut *dut, const char *dir, unsigned int latency_us, double *us)
+/* Not those of the port's traffic, which stock has no files for. */
+static int read_diagnostics(void *dut)
 {
-	struct values values = {};
+	static struct values files;
+	__u64 value;
+	int err = files.count ? 0 : sysfs_scrape(dut, "hw_counters", &files);
+
+	for (unsigned int i = 0; i < files.count && !err; i++) {
+		if (strncmp(files.at[i].name, "rdma_", strlen("rdma_")))
+			err = sysfs_read(dut, "hw_counters", files.at[i].name, &value);
+	}
+	return err;
+}
+
+/* Returns the commands, and the time in @us. */
+static __u64 scrape(struct dut *dut, int (*read)(void *dut), unsigned int latency_us, double *us)
+{
 	__u64 queries, start;
 
 	sim_write(dut, "latency_ns", "%u", 1000 * latency_us);
 	sleep_ms(20);
 	queries = mlx4_queries(dut);
 	start = now_ns();
-	must(!sysfs_scrape(dut, dir, &values));
+	must(!read(dut));
 	*us = (now_ns() - start) / 1e3;
 	queries = mlx4_queries(dut) - queries;
 	sim_write(dut, "latency_ns", "0");
 	return queries;
 }
 
-static void measure(struct dut *dut, const char *dir, unsigned int sources)
+static void measure(struct dut *dut, int (*read)(void *dut), unsigned int sources)
 {
 	double us;
 
 	/* The first one fills the caches of the file system. */
-	scrape(dut, dir, 0, &us);
-	bench_at_most("commands", scrape(dut, dir, 0, &us), sources);
+	scrape(dut, read, 0, &us);
+	bench_at_most("commands", scrape(dut, read, 0, &us), sources);
 	bench_result("us at 0", us);
-	scrape(dut, dir, 400, &us);
+	scrape(dut, read, 400, &us);
 	bench_result("us at 400", us);
 }
 
@@ -49,15 +63,17 @@ int main(void)
 
 	bench_table("mlx4: reading every file of a directory");
 	bench_row("counters/, InfiniBand");
-	measure(&ib, "counters", 2);
+	measure(&ib, read_counters, 2);
 	bench_row("hw_counters/, InfiniBand");
-	measure(&ib, "hw_counters", 2);
+	measure(&ib, read_hw_counters, 2);
+	bench_row("those of them that stock has");
+	measure(&ib, read_diagnostics, 1);
 
 	for (int i = 0; i < ARRAY_SIZE(sizes); i++) {
-		for (; sets < sizes[i]; sets++)
+		for (; sets < bench_scaled(sizes[i], 220); sets++)
 			mlx4_blocking_qp(&roce, IBV_QPS_RTS);
 		bench_row("counters/, RoCE, 1 + %u sets", sets);
-		measure(&roce, "counters", 1 + sets);
+		measure(&roce, read_counters, 1 + sets);
 	}
 	return 0;
 }

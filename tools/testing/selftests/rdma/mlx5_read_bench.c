@@ -74,7 +74,7 @@ int main(void)
 		must(!operations[i].read(&dut));
 
 	for (unsigned int n = 0; n < ARRAY_SIZE(set_counts); n++) {
-		for (; sets < set_counts[n]; sets++)
+		for (; sets < bench_scaled(set_counts[n], 222); sets++)
 			qp_in_new_set(&dut, NULL);
 		for (unsigned int l = 0; l < ARRAY_SIZE(latencies_us); l++)
 			for (unsigned int i = 0; i < ARRAY_SIZE(operations); i++)

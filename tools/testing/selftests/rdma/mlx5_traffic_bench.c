@@ -85,7 +85,7 @@ int main(void)
 
 	bench_table("mlx5: bytes and packets, with QPs in one set");
 	for (int i = 0; i < ARRAY_SIZE(sizes); i++) {
-		for (; qps < sizes[i]; qps++)
+		for (; qps < bench_scaled(sizes[i], 30000); qps++)
 			qp_create(&dut, IBV_QPT_UD, IBV_QPS_INIT);
 		measure(qps);
 	}

@@ -6,12 +6,13 @@
 #include "lib/syscalls.h"
 
 #define ADAPTERS	8
+#define MAX_ADAPTERS	16
 /* Queue counters, congestion, the port register and two PMA attributes. */
 #define SOURCES		5
 #define LATENCY_US	400
 
-static struct dut_kind kinds[ADAPTERS];
-static struct dut duts[ADAPTERS];
+static struct dut_kind kinds[MAX_ADAPTERS];
+static struct dut duts[MAX_ADAPTERS];
 static struct host host;
 
 static void add_adapter(void)
@@ -43,7 +44,7 @@ static void prepare(bool first, unsigned int latency_us)
 /* Returns the time in microseconds. */
 static double measure(bool first, unsigned int latency_us)
 {
-	bool judged = host.num_devices == ADAPTERS;
+	bool judged = host.num_devices >= ADAPTERS;
 	unsigned int commands = 0, calls;
 	__u64 start;
 	double us;
@@ -86,11 +87,11 @@ int main(void)
 	shell("modprobe -a ib_uverbs mlx5_ib mlx5_sim");
 	add_adapter();
 	measure_all(one);
-	while (host.num_devices < ADAPTERS)
+	while (host.num_devices < bench_scaled(ADAPTERS, MAX_ADAPTERS))
 		add_adapter();
 	measure_all(all);
 
-	bench_table("%u adapters against one, at %u us a command", ADAPTERS, LATENCY_US);
+	bench_table("%u adapters against one, at %u us a command", host.num_devices, LATENCY_US);
 	for (int first = 1; first >= 0; first--) {
 		bench_row(first ? "first reading" : "later readings");
 		bench_at_most("times as long", all[first] / one[first], 2);

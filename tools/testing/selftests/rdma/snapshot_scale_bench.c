@@ -28,6 +28,13 @@ struct series {
 static struct host host;
 static unsigned int step, added;
 
+/* The base stays, and the sizes stay apart when they reach the limit. */
+static void scale(unsigned int *sizes, unsigned int limit)
+{
+	for (int i = 1; i <= STEPS; i++)
+		sizes[i] = bench_scaled(sizes[i], limit >> (STEPS - i));
+}
+
 static void result(struct series *series, double total)
 {
 	double each = step && total > series->base ? (total - series->base) / added : 0;
@@ -90,9 +97,12 @@ static void measure_command(struct series *series, const char *command)
 
 static void grow_devices(void)
 {
-	static const unsigned int sizes[STEPS + 1] = { 1, 16, 64, 256 };
-	struct series series[] = { { "reading, us" }, { "rdmastat, us" }, { "rdmastat, KiB" } };
+	unsigned int sizes[STEPS + 1] = { 1, 16, 64, 256 };
+	struct series series[] = {
+		{ "ports, us" }, { "all scopes, us" }, { "rdmastat, us" }, { "rdmastat, KiB" },
+	};
 
+	scale(sizes, HOST_MAX_PORTS);
 	bench_table("each further rxe device");
 	for (step = 0; step <= STEPS; step++) {
 		shell("seq -f 'link add net%%g type dummy' %u %u | ip -batch -",
@@ -107,9 +117,13 @@ static void grow_devices(void)
 		}
 		added = sizes[step] - sizes[0];
 		bench_row("%u devices", sizes[step]);
+		host_limit_to_ports(&host, true);
 		result(&series[0], time_reading());
-		if (!bench_on_stock())
-			measure_command(&series[1], "show");
+		if (bench_on_stock())
+			continue;
+		host_limit_to_ports(&host, false);
+		result(&series[1], time_reading());
+		measure_command(&series[2], "show");
 	}
 }
 
@@ -132,10 +146,11 @@ static double time_tracking(const struct dut *dut, __u32 flags, unsigned int qps
 
 static int grow_qps(void *dut)
 {
-	static const unsigned int sizes[STEPS + 1] = { 10, 500, 2500, 10000 };
+	unsigned int sizes[STEPS + 1] = { 10, 500, 2500, 10000 };
 	struct series series[] = { { "track on, us" }, { "reading, us" }, { "track off, us" } };
 	unsigned int qps = 0;
 
+	scale(sizes, 30000);
 	bench_table("each further QP of one job");
 	for (step = 0; step <= STEPS; step++) {
 		for (; qps < sizes[step]; qps++)
@@ -152,7 +167,7 @@ static int grow_qps(void *dut)
 /* Stock has the same cgroups and QPs, but counts nothing for them. */
 static int grow_jobs(void *dut)
 {
-	static const unsigned int sizes[STEPS + 1] = { 1, 50, 250, 1000 };
+	unsigned int sizes[STEPS + 1] = { 1, 50, 250, 1000 };
 	struct series series[] = {
 		{ "starting, us" }, { "kernel, KiB" }, { "reading, us" },
 		{ "jobs, us" }, { "jobs, KiB" }, { "metrics, us" }, { "metrics, KiB" },
@@ -160,6 +175,7 @@ static int grow_jobs(void *dut)
 	unsigned int jobs = 0;
 	double starting = 0;
 
+	scale(sizes, 3000);
 	if (!bench_on_stock())
 		time_tracking(dut, RDMASTAT_TRACK_ON, 0);
 	for (step = 0; step <= STEPS; step++) {

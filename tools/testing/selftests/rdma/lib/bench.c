@@ -47,6 +47,13 @@ void bench_times_less(const char *unit, double value, double factor)
 	report(unit, value, factor, "x");
 }
 
+unsigned int bench_scaled(unsigned int size, unsigned int limit)
+{
+	double scaled = size * atof(getenv("SCALE") ?: "1") + 0.999;
+
+	return scaled < limit ? scaled : limit;
+}
+
 bool bench_on_stock(void)
 {
 	return !strcmp(getenv("KERNEL") ?: "", "stock");

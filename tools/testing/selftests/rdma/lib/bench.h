@@ -19,6 +19,8 @@ void bench_at_most(const char *unit, double value, double limit);
 /* One whose target is to be @factor times less than stock's; 1 / 1.02 allows 2% more. */
 void bench_times_less(const char *unit, double value, double factor);
 
+/* @size times $SCALE, but no more than the model or the guest can hold. */
+unsigned int bench_scaled(unsigned int size, unsigned int limit);
 bool bench_on_stock(void);
 
 #endif

@@ -4,7 +4,8 @@
  *
  * There the files of counters/ stay open and take one pread() each. hw_counters/
  * costs fewest commands over netlink, where the requests for 32 ports go in one call
- * and their replies come in another. Nothing is parsed.
+ * and their replies come in another. The values are picked out of those, but no name
+ * is looked at.
  */
 #include <fcntl.h>
 #include <glob.h>
@@ -41,6 +42,15 @@ static void open_files(struct host *host, const char *device)
 	globfree(&found);
 }
 
+static void pick_values(const struct nlmsghdr *reply)
+{
+	const struct nlattr *list = in_message(reply, 0, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS), *entry;
+
+	must(reply->nlmsg_type != NLMSG_ERROR);
+	mnl_attr_for_each_nested(entry, list)
+		mnl_attr_get_u64(nested(entry, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_VALUE));
+}
+
 static void query_ports(struct host *host, unsigned int first, unsigned int count)
 {
 	static __u32 requests[BATCH * 8], replies[BATCH][1024];
@@ -63,7 +73,7 @@ static void query_ports(struct host *host, unsigned int first, unsigned int coun
 	must(send(host->socket, requests, size, 0) == size);
 	must(recvmmsg(host->socket, messages, count, 0, NULL) == count);
 	for (unsigned int i = 0; i < count; i++)
-		must(((struct nlmsghdr *)replies[i])->nlmsg_type != NLMSG_ERROR);
+		pick_values((struct nlmsghdr *)replies[i]);
 }
 
 static int read_on_stock(struct host *host)
@@ -93,9 +103,16 @@ int host_read(void *arg)
 	host->rs = host->rs ?: rdmastat_open();
 	must(host->rs);
 	snapshot = rdmastat_take_snapshot(host->rs);
-	must(snapshot && snapshot->num_records >= 2 * host->num_devices);
+	must(snapshot && snapshot->num_records >= host->num_devices);
 	rdmastat_free_snapshot(snapshot);
 	return 0;
+}
+
+void host_limit_to_ports(struct host *host, bool limit)
+{
+	struct rdmastat_filter filter = { .scopes = limit << RDMASTAT_SCOPE_PORT };
+
+	must(bench_on_stock() || !rdmastat_set_filter(host->rs, &filter));
 }
 
 void host_forget(struct host *host)

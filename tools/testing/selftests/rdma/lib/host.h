@@ -5,7 +5,7 @@
 
 #include "util.h"
 
-#define HOST_MAX_PORTS 256
+#define HOST_MAX_PORTS 1000
 
 /* Zero it, and list the devices, whose first ports are read. */
 struct host {
@@ -23,6 +23,8 @@ struct host {
 
 void host_add(struct host *host, const char *name);
 int host_read(void *host);
+/* After a reading: whether later snapshots leave out the scopes that stock has not. */
+void host_limit_to_ports(struct host *host, bool limit);
 /* Make the next reading a first one. */
 void host_forget(struct host *host);
 
