@@ -3,8 +3,11 @@
 #   make [KERNEL=patched|stock|debug] [KSRC=tree]	build a kernel and the tools
 #   make run						a short tour in the guest
 #   make test [KERNEL=...] [TESTS='name ...']		KUnit suites and selftests
-#   make bench [BENCH='name ...']			stock beside patched
+#   make bench [BENCH='name ...'] [SCALE=1]		stock beside patched
 #   make soak [MINUTES=30] [SEED=1]			faults, races and fuzzing
+#   make coverage					lines that the tests reach
+#   make cross						32-bit, big-endian, no user access
+#   make card DEV=mlx5_0[/PORT]				this host's adapter against stock
 #   make lint [LINT='check ...']			static checks
 #   make series, make series-check			patches for the mailing list
 #   make vm [KERNEL=...] [CMD='...']			a shell or a command in the guest
@@ -16,13 +19,14 @@ KERNEL ?= patched
 ifeq ($(origin LINT),default)
 LINT :=
 endif
-export KSRC TESTS BENCH LINT MINUTES SEED
+export KSRC TESTS BENCH LINT MINUTES SEED PARALLEL SCALE
 
 # CMD goes to the guest's shell as typed, without make's expansion.
 unexport CMD
 export GUEST_COMMAND := $(value CMD)
 
-.PHONY: all source kernel tools run test bench soak lint series series-check vm deb deb-test clean
+.PHONY: all source kernel tools run test bench soak lint series series-check vm clean
+.PHONY: coverage cross card deb deb-test
 .NOTPARALLEL:
 
 all: kernel tools
@@ -52,6 +56,20 @@ soak: tools
 	@tools/build/kernel debug
 	@tools/build/soak
 
+coverage: tools
+	@tools/build/kernel gcov
+	@tools/build/coverage
+
+cross: source
+	@tools/build/packages gcc-powerpc64-linux-gnu
+	@tools/build/cross
+
+card:
+	@tools/build/packages -b iproute2 ibverbs-providers
+	@tools/build/source
+	@tools/build/tools
+	@tools/build/card "$$DEV"
+
 series: source
 	@tools/build/series
 
@@ -66,7 +84,7 @@ vm: all
 	@tools/build/vm $(KERNEL) "$$GUEST_COMMAND"
 
 deb:
-	@tools/build/packages debhelper openssl
+	@tools/build/packages -b debhelper openssl
 	@tools/build/deb
 
 deb-test: source

@@ -90,7 +90,8 @@ choose()
 {
 	local patterns pattern name found
 
-	read -ra patterns <<< "${1:-*}"
+	read -ra patterns <<< "$1"
+	[ ${#patterns[@]} != 0 ] || patterns=('*')
 	shift
 	for pattern in "${patterns[@]}"; do
 		found=
