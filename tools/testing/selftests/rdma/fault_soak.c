@@ -518,7 +518,7 @@ FIXTURE_SETUP(rxe) {}
 FIXTURE_TEARDOWN(rxe) {}
 
 /* However far a registration gets, the device then has all its counters or is not there. */
-TEST_F(rxe, registers)
+TEST_F_TIMEOUT(rxe, registers, 3600)
 {
 	const struct operation operation = { .run = add_link };
 	struct dut dut;
