@@ -44,23 +44,54 @@ own_files()
 		-o -path ./build -prune -o -path ./.git -prune | sort)
 }
 
-# hooked_files: the stock files that patches/ changes.
-hooked_files()
+# hooks: the files of patches/ that apply to build/source. PATH.before-N.patch and
+# PATH.since-N.patch are for the releases on one side of Linux 6.12.N.
+hooks()
 {
-	find "$top/patches" \( -name '*.patch' -o -name '*.drop' \) -printf '%P\n' |
-		sed 's/\.[a-z]*$//' | sort -u
+	find "$top/patches" \( -name '*.patch' -o -name '*.drop' \) -printf '%P\n' | sort |
+		awk -F '[-.]' -v sublevel="$(kernel_version "$pristine" | cut -d. -f3)" \
+			'$(NF - 2) != (sublevel < $(NF - 1) ? "since" : "before")'
 }
 
-# drop_definitions PATH FILE: remove from FILE what patches/PATH.drop names.
-# Prints the names that FILE does not define.
-drop_definitions()
+# hooked_files: the files that patches/ changes.
+hooked_files()
 {
-	local names=$top/patches/$1.drop
+	hooks | sed -E 's/(\.(before|since)-[0-9]+)?\.[a-z]*$//' | sort -u
+}
 
-	[ -f "$names" ] || return 0
-	ctags-universal --language-force=C --kinds-C=defgpsv --excmd=number --fields=+neK \
-		-f - "$2" | awk -v out="$2.new" -f "$top/tools/build/drop.awk" "$names" - "$2"
-	mv "$2.new" "$2"
+misfit()
+{
+	die "the series does not fit $1 of Linux $(kernel_version "$pristine"): $2"
+}
+
+# apply_hook PATH FILE HOOK: patch FILE, a copy of PATH, with patches/HOOK.
+apply_hook()
+{
+	local log
+
+	log=$(patch --force --fuzz=0 --no-backup-if-mismatch --reject-file=- \
+		"$2" "$top/patches/$3") || misfit "$1" "patches/$3: $(grep -m1 FAILED <<< "$log")"
+}
+
+# hook_base PATH FILE: write to FILE what patches/PATH.patch applies to, which is PATH
+# without what PATH.drop names and with the hooks for this release.
+hook_base()
+{
+	local base=$pristine/$1 names=$top/patches/$1.drop absent hook
+
+	[ ! -f "$top/$1" ] || base=$top/$1
+	[ -f "$base" ] || misfit "$1" "no such file"
+	install -Dm644 "$base" "$2"
+	if [ -f "$names" ]; then
+		absent=$(ctags-universal --language-force=C --kinds-C=defgpsv --excmd=number \
+			--fields=+neK -f - "$2" |
+			awk -v out="$2.new" -f "$top/tools/build/drop.awk" "$names" - "$2")
+		mv "$2.new" "$2"
+		[ -z "$absent" ] || misfit "$1" "it does not define ${absent//$'\n'/, }"
+	fi
+	for hook in $(hooks | grep -xE "$1\.(before|since)-[0-9]+\.patch"); do
+		apply_hook "$1" "$2" "$hook"
+	done
 }
 
 # kbuild KERNEL ARG...: run the kernel's make on build/KERNEL.

@@ -53,6 +53,21 @@ test_fitting_tree_is_staged()
 	expect_eq "$(cat "stage/$core"/{a,b,new}.c)" $'int first;\nint hook;\nint kept;\n\nint ours;'
 }
 
+test_hooks_for_some_releases()
+{
+	local side
+
+	for side in before-7 since-7 before-10 since-10; do
+		printf -- '--- a\n+++ b\n@@ -0,0 +1 @@\n+%s\n' $side \
+			> "project/patches/$core/c.c.$side.patch"
+	done
+	cp "project/patches/$core"/{c.c,absent.c}.since-10.patch
+	echo stock > "linux/$core/c.c"
+	project/tools/build/source 2> /dev/null
+	project/tools/build/stage "$scratch/stage"
+	expect_eq "$(xargs < "stage/$core/c.c")" 'since-7 before-10 stock'
+}
+
 test_hook_without_its_context()
 {
 	echo 'int other;' > "linux/$core/a.c"

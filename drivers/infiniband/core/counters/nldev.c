@@ -392,10 +392,9 @@ int nldev_stat_set_doit(struct sk_buff *skb, struct nlmsghdr *nlh, struct netlin
 	return answer(skb, nlh, extack, NL_VALIDATE_STRICT, RDMA_NLDEV_CMD_STAT_SET, handle_set);
 }
 
-/* The ABI has the reply typed SET. */
 int nldev_stat_del_doit(struct sk_buff *skb, struct nlmsghdr *nlh, struct netlink_ext_ack *extack)
 {
-	return answer(skb, nlh, extack, NL_VALIDATE_STRICT, RDMA_NLDEV_CMD_STAT_SET, handle_del);
+	return answer(skb, nlh, extack, NL_VALIDATE_STRICT, RDMA_NLDEV_CMD_STAT_DEL, handle_del);
 }
 
 /* One message with as many entries as fit. Returns 0 if there were none left. */

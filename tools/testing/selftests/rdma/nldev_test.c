@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The requests of "rdma statistic": privilege, modes, replies, and bad input. */
+#include <sys/utsname.h>
+
 #include "lib/harness.h"
 
 #define NO_SUCH_ID 0xfffff0
@@ -64,19 +66,23 @@ TEST_F(on, no_manual_change_in_auto_mode)
 	EXPECT_REFUSED(EINVAL, nldev_unbind(DUT, later->qp_num, sets.entries[0].id));
 }
 
-TEST_F(on, reply_to_del_is_typed_set)
+TEST_F(on, reply_to_del_is_typed_as_on_stock)
 {
 	struct nldev_reply reply = {};
 	struct nlmsghdr *request;
+	struct utsname kernel;
 	__u32 id, qpn;
 
+	ASSERT_EQ(0, uname(&kernel));
 	qpn = qp_in_new_set(DUT, &id)->qp_num;
 	request = nldev_begin(DUT, RDMA_NLDEV_CMD_STAT_DEL, 0);
 	mnl_attr_put_u32(request, RDMA_NLDEV_ATTR_STAT_RES, RDMA_NLDEV_ATTR_RES_QP);
 	mnl_attr_put_u32(request, RDMA_NLDEV_ATTR_STAT_COUNTER_ID, id);
 	mnl_attr_put_u32(request, RDMA_NLDEV_ATTR_RES_LQPN, qpn);
 	ASSERT_EQ(0, nldev_send(request, &reply));
-	EXPECT_EQ(RDMA_NLDEV_CMD_STAT_SET, reply.command);
+	EXPECT_EQ(strverscmp(kernel.release, "6.12.123") < 0 ? RDMA_NLDEV_CMD_STAT_SET :
+							       RDMA_NLDEV_CMD_STAT_DEL,
+		  reply.command);
 	EXPECT_EQ(DUT->port, reply.top.port);
 	EXPECT_EQ(id, reply.top.id);
 	ASSERT_EQ(1, reply.top.nr_qps);
