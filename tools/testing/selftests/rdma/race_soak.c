@@ -330,6 +330,7 @@ FIXTURE_VARIANT_ADD(disturbed, mlx5_ib_reload_driver) { &dut_mlx5_ib, reload_dri
 FIXTURE_VARIANT_ADD(disturbed, mlx5_ib_crash_firmware) { &dut_mlx5_ib, crash_firmware };
 FIXTURE_VARIANT_ADD(disturbed, mlx5_roce_remove_function) { &dut_mlx5_roce, remove_function };
 FIXTURE_VARIANT_ADD(disturbed, mlx4_ib_reload_driver) { &dut_mlx4_ib, reload_driver };
+FIXTURE_VARIANT_ADD(disturbed, mlx4_ib_crash_firmware) { &dut_mlx4_ib, crash_firmware };
 FIXTURE_VARIANT_ADD(disturbed, mlx4_ib_remove_function) { &dut_mlx4_ib, remove_function };
 
 TEST_F(disturbed, no_total_falls)
