@@ -24,8 +24,9 @@
  * @read: store the fields of each of @count counters from @id up, all of one bulk,
  *	without clearing any. A device has one read at a time under way.
  * @start: optional; begin to read one counter, and signal @done when the device has
- *	answered, from any context. Returns an ERR_PTR() or a handle for @finish.
- * @finish: after that signal, do the rest of @read and free the handle
+ *	answered, from any context. @query is the driver's until @finish returns.
+ * @finish: after that signal, do the rest of @read
+ * @query_size: how large @query must be
  * @attach: make a running flow count in @id as well, or refuse and change nothing
  * @detach: undo @attach, or refuse and change nothing. Destroying a flow also does.
  */
@@ -36,8 +37,9 @@ struct rdma_stat_flow_table {
 	int (*alloc)(struct ib_device *device, unsigned int size, u32 *id);
 	void (*free)(struct ib_device *device, u32 id);
 	int (*read)(struct ib_device *device, u32 id, unsigned int count, u64 *values);
-	void *(*start)(struct ib_device *device, u32 id, struct completion *done);
-	int (*finish)(void *handle, u64 *values);
+	int (*start)(struct ib_device *device, u32 id, void *query, struct completion *done);
+	int (*finish)(void *query, u64 *values);
+	size_t query_size;
 	int (*attach)(struct ib_flow *flow, u32 id);
 	int (*detach)(struct ib_flow *flow, u32 id);
 };

@@ -138,12 +138,12 @@ static const struct rdma_stat_table bulk_table = {
 	.free = bulk_free,
 };
 
-static void turn_finish(struct stat_flows *flows)
+static void turn_finish(struct stat_flows *flows, int err)
 {
 	struct stat_bulk *bulk = flows->turn.bulk;
 	u64 values[RDMA_STAT_FLOW_MAX_FIELDS];
-	void *handle = flows->turn.handle;
-	int err = PTR_ERR_OR_ZERO(handle) ?: flows->table->finish(handle, values);
+
+	err = err ?: flows->table->finish(flows->query, values);
 
 	guard(spinlock)(flows_lock(flows));
 	bulk_end_query(bulk, values, err);
@@ -155,7 +155,7 @@ static void turn_finish_late(struct work_struct *work)
 	struct stat_flows *flows = container_of(work, struct stat_flows, turn.finisher);
 
 	wait_for_completion(&flows->turn.done);
-	turn_finish(flows);
+	turn_finish(flows, 0);
 }
 
 /* If all that is pending is one slot, try to read it without the worker. */
@@ -179,18 +179,16 @@ static bool turn_take(struct stat_pool *pool)
 static int turn_run(struct stat_flows *flows)
 {
 	struct stat_bulk *bulk = flows->turn.bulk;
-	int err = 0;
+	int refused, err;
 
 	init_completion(&flows->turn.done);
-	flows->turn.handle = flows->table->start(bulk->source->device,
-						 stat_slot_id(bulk, bulk->running.first),
-						 &flows->turn.done);
-	if (!IS_ERR(flows->turn.handle))
-		err = stat_turn_wait(&flows->turn.done);
+	refused = flows->table->start(bulk->source->device, stat_slot_id(bulk, bulk->running.first),
+				      flows->query, &flows->turn.done);
+	err = refused ? 0 : stat_turn_wait(&flows->turn.done);
 	if (err)
 		queue_work(system_unbound_wq, &flows->turn.finisher);
 	else
-		turn_finish(flows);
+		turn_finish(flows, refused);
 	return err;
 }
 
@@ -206,7 +204,8 @@ static int turn_run(struct stat_flows *flows)
 int rdma_stat_add_flows(struct rdma_stat_port *port, const struct rdma_stat_flow_table *table,
 			unsigned long sizes)
 {
-	struct stat_flows *flows __free(kfree) = kmalloc(sizeof(*flows), GFP_KERNEL);
+	struct stat_flows *flows __free(kfree) = kmalloc(sizeof(*flows) + table->query_size,
+							 GFP_KERNEL);
 
 	sizes &= 2 * RDMA_STAT_FLOW_MAX_BULK - 1;
 	if (WARN_ON(port->num || port->stats->flows || !sizes ||

@@ -16,9 +16,9 @@ struct stat_bulk;
  * @sizes: the sizes that a bulk can have, all powers of two, or'ed together
  * @turn: the query that a reader runs itself
  * @turn.bulk: its bulk
- * @turn.handle: the driver's
  * @turn.done: the device has answered
  * @turn.finisher: ends it if the reader gives up
+ * @query: the driver's memory for that query
  */
 struct stat_flows {
 	struct rdma_stat_group *group;
@@ -26,10 +26,10 @@ struct stat_flows {
 	unsigned long sizes;
 	struct {
 		struct stat_bulk *bulk;
-		void *handle;
 		struct completion done;
 		struct work_struct finisher;
 	} turn;
+	u64 query[];
 };
 
 /**

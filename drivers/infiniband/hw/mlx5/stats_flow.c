@@ -105,25 +105,20 @@ static void lone_answered(int status, struct mlx5_async_work *work)
 	complete(query->done);
 }
 
-static void *lone_start(struct ib_device *device, u32 id, struct completion *done)
+static int lone_start(struct ib_device *device, u32 id, void *memory, struct completion *done)
 {
-	struct lone_query *query __free(kfree) = kzalloc(sizeof(*query), GFP_KERNEL);
-	int err;
+	struct lone_query *query = memory;
 
-	if (!query)
-		return ERR_PTR(-ENOMEM);
-
-	query->done = done;
+	*query = (struct lone_query){ .done = done };
 	query_encode(query->in, id, 0);
 	mlx5_cmd_init_async_ctx(to_mdev(device)->mdev, &query->context);
-	err = mlx5_cmd_exec_cb(&query->context, query->in, sizeof(query->in), query->out,
-			       sizeof(query->out), lone_answered, &query->work);
-	return err ? ERR_PTR(err) : no_free_ptr(query);
+	return mlx5_cmd_exec_cb(&query->context, query->in, sizeof(query->in), query->out,
+				sizeof(query->out), lone_answered, &query->work);
 }
 
-static int lone_finish(void *handle, u64 *values)
+static int lone_finish(void *memory, u64 *values)
 {
-	struct lone_query *query __free(kfree) = handle;
+	struct lone_query *query = memory;
 
 	mlx5_cmd_cleanup_async_ctx(&query->context);
 	query_decode(query->out, 0, values);
@@ -178,6 +173,7 @@ static const struct rdma_stat_flow_table flow_table = {
 	.read = bulk_read,
 	.start = lone_start,
 	.finish = lone_finish,
+	.query_size = sizeof(struct lone_query),
 	.attach = flow_attach,
 	.detach = flow_detach,
 };
