@@ -503,29 +503,35 @@ TEST_F(on, read_file)
 	survive(_metadata, DUT, &operation);
 }
 
+/* rxe makes 3,000 files for its GIDs, and failing each of those in turn takes hours. */
+static const struct dut_kind *link_kind(void)
+{
+	return soak_is_long() ? &dut_siw : &dut_rxe;
+}
+
 static int add_link(struct scene *unused)
 {
 	struct nlmsghdr *nlh = nldev_begin(NULL, RDMA_NLDEV_CMD_NEWLINK, 0);
 
 	mnl_attr_put_strz(nlh, RDMA_NLDEV_ATTR_DEV_NAME, "new");
-	mnl_attr_put_strz(nlh, RDMA_NLDEV_ATTR_LINK_TYPE, "rxe");
+	mnl_attr_put_strz(nlh, RDMA_NLDEV_ATTR_LINK_TYPE, link_kind()->driver);
 	mnl_attr_put_strz(nlh, RDMA_NLDEV_ATTR_NDEV_NAME, "newnet");
 	return nldev_send(nlh, NULL);
 }
 
-FIXTURE(rxe) {};
-FIXTURE_SETUP(rxe) {}
-FIXTURE_TEARDOWN(rxe) {}
+FIXTURE(link) {};
+FIXTURE_SETUP(link) {}
+FIXTURE_TEARDOWN(link) {}
 
 /* However far a registration gets, the device then has all its counters or is not there. */
-TEST_F_TIMEOUT(rxe, registers, 3600)
+TEST_F_TIMEOUT(link, registers, 3600)
 {
 	const struct operation operation = { .run = add_link };
 	struct dut dut;
 	bool hit = true;
 
 	prepare_faults();
-	dut_provide(&dut, &dut_rxe);
+	dut_provide(&dut, link_kind());
 	shell("ip link add newnet type dummy");
 	for (unsigned int nth = 1; hit; nth = next_fault(nth)) {
 		run_failing_allocation(NULL, &operation, nth, &hit);
@@ -533,7 +539,8 @@ TEST_F_TIMEOUT(rxe, registers, 3600)
 			ASSERT_EQ(0, add_link(NULL));
 
 		dut_attach(&dut, "new");
-		ASSERT_EQ(0, hw_counter(&dut, "rdma_rx_bytes") + port_counter(&dut, "rdma_sends"));
+		ASSERT_EQ(0, hw_counter(&dut, "rdma_rx_bytes") +
+			     port_counter(&dut, "rdma_tx_bytes"));
 		dut.port = 0;
 		ASSERT_EQ(0, nldev_send(nldev_begin(&dut, RDMA_NLDEV_CMD_DELLINK, 0), NULL));
 	}
